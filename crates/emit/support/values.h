@@ -65,6 +65,10 @@ OX_INLINE int ox_is_same_place(const OxData *one, const OxData *other) {
 #define OX_LESSER(a, b) ({ __typeof__(a) ox_a = (a), ox_b = (b); ox_b < ox_a ? ox_b : ox_a; })
 #define OX_GREATER(a, b) ({ __typeof__(a) ox_a = (a), ox_b = (b); ox_a < ox_b ? ox_b : ox_a; })
 
+/* Fortran's `do`. It tests before it steps, so `last` may be `huge`. Nothing reads the index after that step. */
+#define OX_DO(index, first, last) for (int ox_more = (index = (first)) <= (last); ox_more; ox_more = index++ != (last))
+#define OX_DO_DOWN(index, first, last) for (int ox_more = (index = (first)) >= (last); ox_more; ox_more = index-- != (last))
+
 /* Whether a kernel's fast form can hold a bound or a stride in an `int`, and add two of them. */
 OX_INLINE int ox_is_small(long value) { return -(1L << 30) < value && value < 1L << 30; }
 

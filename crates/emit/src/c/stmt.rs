@@ -220,8 +220,15 @@ impl Printer<'_> {
             (_, Type::Int { bytes: 4.., signed: true }) => header.step.as_int(),
             _ => None,
         };
-        if let (Some(direction), true) = (direction, is_steady) {
-            return self.open_loop_to_bound(header, direction);
+        let open = |printer: &mut Self, header: &Loop| match direction {
+            Some(step) if !printer.may_overflow(header, step) => {
+                Some(printer.open_loop_to_bound(header, step))
+            }
+            Some(1 | -1) => Some(printer.open_do_loop(header)),
+            _ => None,
+        };
+        if is_steady && let Some(opened) = open(self, header) {
+            return opened;
         }
         self.open("");
         let mut saved = header.clone_without_body();
@@ -233,10 +240,34 @@ impl Printer<'_> {
                 *bound = self.constant(&format!("ox_{name}_{role}"), bound);
             }
         }
-        1 + match direction {
-            Some(direction) => self.open_loop_to_bound(&saved, direction),
-            None => self.open_loop_by_count(&saved),
+        1 + open(self, &saved).unwrap_or_else(|| self.open_loop_by_count(&saved))
+    }
+
+    /// Whether the step after the last trip may leave the range of the index. In C the user has ruled that out.
+    fn may_overflow(&self, header: &Loop, step: i64) -> bool {
+        let (last, ty) = (&header.last, &self.unit.vars[header.index].ty);
+        let has_room = match &last.kind {
+            ExprKind::Int(last) => (Expr::int(*last, ty.clone()) + step).as_int().is_some(),
+            ExprKind::Binary(BinaryOp::Subtract, _, margin) if last.ty == *ty => {
+                margin.as_int().is_some_and(|margin| (1..=margin).contains(&step))
+            }
+            _ => false,
+        };
+        self.unit.language == Language::Fortran && !has_room
+    }
+
+    fn open_do_loop(&mut self, header: &Loop) -> usize {
+        let [first, last] = [&header.first, &header.last].map(|bound| self.expr(bound));
+        let declares_index = self.style.loops.contains_key(&header.id);
+        if declares_index {
+            self.open("");
+            self.declare(header.index, None);
         }
+        let name = if header.step.as_int() == Some(1) { "OX_DO" } else { "OX_DO_DOWN" };
+        let head = format!("{name}({}, {first}, {last})", self.place(&header.index.into()));
+        self.pragma(header);
+        self.open(&head);
+        1 + usize::from(declares_index)
     }
 
     fn open_loop_to_bound(&mut self, header: &Loop, direction: i64) -> usize {
@@ -282,8 +313,16 @@ impl Printer<'_> {
     }
 
     fn open_with_pragma(&mut self, header: &Loop, head: &str) -> usize {
-        let style = self.style.loops.get(&header.id).copied();
-        match style {
+        self.pragma(header);
+        self.open(head);
+        if self.style.loops.contains_key(&header.id) {
+            self.names.move_last_into_scope();
+        }
+        1
+    }
+
+    fn pragma(&mut self, header: &Loop) {
+        match self.style.loops.get(&header.id).copied() {
             Some(LoopStyle::Unrolled) => self.line("#pragma unroll"),
             Some(LoopStyle::Rolled | LoopStyle::Striding) => self.line("#pragma unroll 1"),
             None if self.style.unrolled.contains(&header.id) => self.line("#pragma unroll"),
@@ -293,11 +332,6 @@ impl Printer<'_> {
             Some(LoopStyle::Reducing) => self.line("#pragma clang loop vectorize(enable)"),
             _ => {}
         }
-        self.open(head);
-        if style.is_some() {
-            self.names.move_last_into_scope();
-        }
-        1
     }
 
     /// Declares a constant that holds the value, and gives an expression for it.
