@@ -1,6 +1,7 @@
 //! Names of host objects that stay the same throughout a site: `a`, `s.x`, `p->q->n`, `this->data`.
 
 use clang_sys::*;
+use oxacc_ir::unqualified;
 use oxacc_source::without_blanks;
 
 use crate::clang::Cursor;
@@ -22,6 +23,11 @@ impl Path {
         (0..self.members.len())
             .rev()
             .map(|length| Path { root: self.root, members: self.members[..length].to_vec() })
+    }
+
+    /// Its members without their qualifiers. `u` and `Base::u` may be one member, or two.
+    pub fn bare_members(&self) -> impl Iterator<Item = &str> {
+        self.members.iter().map(|member| unqualified(member))
     }
 
     pub fn starts_with(&self, prefix: &Path) -> bool {

@@ -8,6 +8,7 @@ use oxacc_ir::Access;
 
 use crate::clang::Cursor;
 use crate::library;
+use crate::path::Path;
 use crate::syntax::Operation;
 use crate::tree::{Node, Tree};
 use crate::types::number;
@@ -29,6 +30,8 @@ pub struct Habits {
     pub with_address_taken: HashSet<Cursor>,
     /// The arrays that a lambda names, or of which something takes more than an element's value.
     pub decayed: HashSet<Cursor>,
+    /// The `restrict` pointers from which host code makes other pointers, or that its lambdas name.
+    pub copied: HashSet<Path>,
     /// Those that something but their initialiser may set, or that a clause makes private.
     pub changed: HashSet<Cursor>,
     /// Those that are read outside the `for` loops that start by setting them.
@@ -140,6 +143,26 @@ impl Node<'_> {
             && !element.dressed().parent().is_some_and(is_bound)
     }
 
+    /// Whether it is part of a value that is stored, and that may hold a pointer.
+    fn is_stored_in_pointer(self) -> bool {
+        let mut values = [self].into_iter().chain(self.ancestors()).take_while(|value| value.is_expression());
+        values.any(|value| {
+            let is_stored = |user: Node| match user.operation() {
+                Operation::Assign(_, source) => source == value,
+                _ => user.kind() == CXCursor_VarDecl,
+            };
+            value.parent().is_some_and(|user| is_stored(user) && number(user.ty()).is_none())
+        })
+    }
+
+    fn is_in_lambda(self) -> bool {
+        self.ancestors().any(|outer| outer.kind() == CXCursor_LambdaExpr)
+    }
+
+    fn is_in_region(self) -> bool {
+        self.ancestors().any(|outer| outer.pragma().is_some_and(|pragma| pragma.kind().construct().is_some()))
+    }
+
     fn is_part_or_extension(self) -> bool {
         let operator = self.cursor().unary_operator();
         matches!(operator, CXUnaryOperator_Real | CXUnaryOperator_Imag | CXUnaryOperator_Extension)
@@ -194,6 +217,13 @@ impl Habits {
                 habits.note(node, variable);
             }
         }
+        let pointers = tree.nodes().filter(|node| node.is_expression() && node.ty().is_restrict());
+        let is_copied = |node: &Node| {
+            !node.is_in_clause()
+                && !node.is_in_region()
+                && (node.is_in_lambda() || node.is_stored_in_pointer())
+        };
+        habits.copied = pointers.filter(is_copied).filter_map(Node::path).collect();
         habits
     }
 
@@ -207,8 +237,7 @@ impl Habits {
         if usage == Usage::Lend {
             self.lent.insert(variable);
         }
-        let is_captured = || node.ancestors().any(|outer| outer.kind() == CXCursor_LambdaExpr);
-        if node.ty().is_array() && !node.is_in_clause() && (!node.selects_number() || is_captured()) {
+        if node.ty().is_array() && !node.is_in_clause() && (!node.selects_number() || node.is_in_lambda()) {
             self.decayed.insert(variable);
         }
         let is_private = node.is_in_clause() && user.is_some_and(|directive| is_private_in(directive, node));
@@ -218,9 +247,7 @@ impl Habits {
         let is_set_by_loop = || node.ancestors().any(|ancestor| starts_by_setting(ancestor, variable));
         if usage != Usage::Write && !is_private && !is_set_by_loop() {
             self.read_after_loops.insert(variable);
-            let is_region =
-                |ancestor: Node| ancestor.pragma().is_some_and(|pragma| pragma.kind().construct().is_some());
-            if node.is_in_clause() || !node.ancestors().any(is_region) {
+            if node.is_in_clause() || !node.is_in_region() {
                 self.read_by_host.insert(variable);
             }
         }

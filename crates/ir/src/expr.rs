@@ -50,7 +50,7 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Projection {
     Field(StructId, usize),
-    /// A member of an opaque C or C++ type, and its type. Members with different names do not overlap.
+    /// A member of an opaque C or C++ type, and its type. Members whose [`unqualified`] names differ do not overlap.
     /// One that ends in `()` takes an object out of the front end's wrapper, and users never see it.
     Member(String, Type),
     /// C's `[i]`: within a [`Type::Array`], or through a [`Type::Pointer`], which this reads.
@@ -225,6 +225,11 @@ impl Expr {
             _ => None,
         }
     }
+}
+
+/// `u` for `Base::u`.
+pub fn unqualified(member: &str) -> &str {
+    member.rsplit_once("::").map_or(member, |(_, name)| name)
 }
 
 fn fits(value: i64, ty: &Type) -> bool {

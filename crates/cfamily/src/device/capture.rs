@@ -291,8 +291,16 @@ impl Scope<'_, '_> {
                 && !root.has_static_storage()
                 && !self.habits.decayed.contains(&root)
         };
+        // `restrict` says nothing of the pointer's own copies, or of its other names.
+        let has_other_name =
+            |path: &Path| self.habits.copied.contains(path) || self.survey.has_other_way_to(path);
         match shape.holder {
-            Holder::Pointer if object.ty.is_restrict() => Aliasing::None,
+            _ if object.path.as_ref().is_some_and(|path| self.survey.is_respelled(path)) => Aliasing::Pointer,
+            Holder::Pointer
+                if object.ty.is_restrict() && !object.path.as_ref().is_some_and(has_other_name) =>
+            {
+                Aliasing::None
+            }
             Holder::Itself if root.is_some_and(is_unshared_array) => Aliasing::None,
             Holder::Itself if is_direct && (is_lent || object.is_aggregate(shape)) => Aliasing::Target,
             Holder::Itself if is_direct => Aliasing::None,

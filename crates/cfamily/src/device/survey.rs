@@ -65,6 +65,22 @@ impl Survey {
         self.uses.get(path).copied().unwrap_or_default()
     }
 
+    /// Whether the region may also name this member with another qualifier.
+    pub fn is_respelled(&self, path: &Path) -> bool {
+        self.others(path).any(|other| other.root == path.root && other.bare_members().eq(path.bare_members()))
+    }
+
+    /// Whether the region may reach this member by another way: through its object, or another that may be the same.
+    pub fn has_other_way_to(&self, path: &Path) -> bool {
+        let is_namesake = |other: &Path| other.bare_members().last() == path.bare_members().last();
+        !path.members.is_empty()
+            && self.others(path).any(|other| path.starts_with(other) || is_namesake(other))
+    }
+
+    fn others(&self, path: &Path) -> impl Iterator<Item = &Path> {
+        self.uses.keys().filter(move |other| *other != path)
+    }
+
     pub fn mentions_of(&self, path: &Path) -> impl Iterator<Item = &Mention> {
         self.mentions.iter().filter(move |mention| mention.path == *path)
     }

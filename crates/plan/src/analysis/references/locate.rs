@@ -38,7 +38,9 @@ impl Collector<'_> {
                 Projection::Field(owner, index) => location
                     .steps
                     .push(Selector::Member(self.unit.structs[*owner].fields[*index].name.clone())),
-                Projection::Member(name, _) => location.steps.push(Selector::Member(name.clone())),
+                Projection::Member(name, _) => {
+                    location.steps.push(Selector::Member(unqualified(name).into()))
+                }
                 Projection::Element(index) => {
                     location.fastest = Some(location.steps.len());
                     location.steps.extend(
