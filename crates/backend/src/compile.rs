@@ -11,8 +11,9 @@ use crate::{Device, Error, Level, Options, Output, gpu, marks};
 
 /// Compiles what clang made of one file with [`crate::CLANG_FLAGS`].
 pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> {
-    let (session, tag, settings) = (Session::new()?, FileTag::of(bitcode), options.device);
+    let (session, tag, settings) = (Session::new()?, options.tag, options.device);
     let host = session.read(bitcode)?;
+    host.set_file_name(&options.file_name);
     let has_gpu_code = settings.gpu || settings.check;
     let gpu_forms = marks::take_gpu_forms(&host, tag, has_gpu_code)?;
     let cpu_forms = marks::take_cpu_forms(&host, tag)?;

@@ -30,6 +30,9 @@ pub fn copy<'s>(
     tag: FileTag,
     machine: &Machine,
 ) -> Result<Module<'s>, Error> {
+    // A sanitizer's variables have no names. LLVM numbers those that would share one.
+    let unnamed = host.variables().into_iter().filter(|variable| variable.name().is_empty());
+    unnamed.for_each(|variable| variable.set_name("unnamed"));
     let part = host.clone();
     part.clear_assembly();
     for (alias, target) in part.aliases() {

@@ -23,6 +23,7 @@ pub use compile::compile;
 pub use error::{Error, Frame};
 pub use link::link_device;
 pub use llvm::load;
+pub use names::FileTag;
 pub use options::{CLANG_FLAGS, Device, Host, LINE_TABLES_FLAG, Level, Options};
 
 pub struct Output {

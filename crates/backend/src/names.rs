@@ -8,17 +8,18 @@ const SEPARATOR: &str = ".oxacc.";
 const FORTRAN_ROUTINE: &str = ".oxacc.fortran";
 
 /// Sets one file's local names apart from those of every other file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FileTag(u64);
 
 impl FileTag {
-    pub fn of(bitcode: &[u8]) -> FileTag {
+    /// Takes the text that Clang compiles. Its bitcode names a temporary file, and so differs from build to build.
+    pub fn of(text: &[u8]) -> FileTag {
         let mut hasher = DefaultHasher::new();
-        hasher.write(bitcode);
+        hasher.write(text);
         FileTag(hasher.finish())
     }
 
-    pub fn unique(self, name: &str) -> String {
+    pub(crate) fn unique(self, name: &str) -> String {
         format!("{name}{SEPARATOR}{:x}", self.0)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::FileTag;
+
 /// Clang makes the back end's input with the user's flags, then these. The level is fixed because `-O0` would
 /// forbid inlining in kernels; [`Host::level`] says what becomes of host code.
 pub const CLANG_FLAGS: &[&str] =
@@ -12,6 +14,9 @@ pub const LINE_TABLES_FLAG: &str = "-gline-tables-only";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The name of the user's file, for the object's symbol table.
+    pub file_name: String,
+    pub tag: FileTag,
     pub host: Host,
     pub device: Device,
     /// Only kernels that call mathematical functions need it.

@@ -77,9 +77,11 @@ impl<'a> BitcodeMaker<'a> {
 
     fn new_run(&mut self) -> Result<Run> {
         let gates = [Gate::new()?, Gate::new()?];
-        let include =
-            |(gate, part): (&Gate, _)| format!("#include \"{}\"\n#include \"{part}\"\n", gate.path());
-        write(&self.job.folder, &self.main_file, gates.iter().zip(PARTS).map(include).collect::<String>())?;
+        // The gates' paths vary, and debugging information holds a checksum of the main file.
+        let define = |(gate, part): (&Gate, _)| format!("-Dox_gate_of_{part}=\"{}\"", gate.path());
+        self.command.args(gates.iter().zip(PARTS).map(define));
+        let includes = PARTS.map(|part| format!("#include ox_gate_of_{part}\n#include \"{part}\"\n"));
+        write(&self.job.folder, &self.main_file, includes.concat())?;
         Ok(Run { clang: self.job.build.runner.start(&mut self.command)?, gates: gates.map(Some) })
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use oxacc_abi::{FOR_CHECK, FOR_GPU, MANAGED_HEAP};
-use oxacc_backend::{Device, Frame, Host};
+use oxacc_backend::{Device, FileTag, Frame, Host};
 use oxacc_emit::Emitted;
 use oxacc_ir::Unit;
 use oxacc_source::{Code, Diagnostic, Location, SourceText, Span};
@@ -99,7 +99,9 @@ impl Job<'_> {
         let offload = &self.build.options.offload;
         let (gpu, check) = (offload.devices() & FOR_GPU != 0, offload.has_check_code());
         let device = Device { gpu, check, probes: offload.devices() & FOR_CHECK != 0, ..offload.device };
-        let options = oxacc_backend::Options { host, device, libdevice: toolchain::libdevice() };
+        let file_name = self.source.path.file_name().unwrap_or_default().display().to_string();
+        let (tag, libdevice) = (FileTag::of(text), toolchain::libdevice());
+        let options = oxacc_backend::Options { file_name, tag, host, device, libdevice };
         let compiled = oxacc_backend::compile(&bitcode, &options).map_err(|errors| {
             errors.iter().for_each(|error| show(render(error, source) + "\n"));
             Failure::Reported

@@ -11,10 +11,14 @@ size_t ox_managed_size(void *memory);
 _Bool ox_managed_release(void *memory);
 void ox_cuda_note_free(void);
 
-void *__libc_memalign(size_t alignment, size_t bytes);
-void *__libc_realloc(void *memory, size_t bytes);
-void __libc_free(void *memory);
+void *dlsym(void *scope, const char *name);
 void abort(void);
+
+/* All other memory belongs to the heap that the process would have without this file. That may be a sanitizer's. */
+__attribute__((weak)) void *__real_memalign(size_t alignment, size_t bytes);
+__attribute__((weak)) void *__interceptor_realloc(void *memory, size_t bytes);
+__attribute__((weak)) void __interceptor_free(void *memory);
+#define USUAL(name) (__interceptor_##name ?: (__typeof__(name) *)dlsym((void *)-1 /* RTLD_NEXT */, #name))
 
 enum { USUAL_ALIGNMENT = 16, OUT_OF_MEMORY = 12 };
 
@@ -22,7 +26,7 @@ void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
   size_t slack = alignment > USUAL_ALIGNMENT ? alignment : 0;
   _Bool is_refused = bytes + slack < bytes;
   char *memory = is_refused ? 0 : ox_managed_allocate(bytes + slack, &is_refused);
-  if (!memory) return is_refused ? 0 : __libc_memalign(alignment, bytes);
+  if (!memory) return is_refused ? 0 : __real_memalign(alignment, bytes);
   return slack ? memory + (-(size_t)memory & (alignment - 1)) : memory;
 }
 
@@ -43,14 +47,23 @@ void *__wrap_calloc(size_t count, size_t size) {
 
 __attribute__((constructor(101))) static void announce(void) { ox_cuda_note_free(); }
 
+static void keep(void *memory) {}
+
 /* A library that is loaded late must still reach its own. */
 __attribute__((visibility("protected"))) void free(void *memory) {
-  if (!ox_managed_release(memory)) __libc_free(memory);
+  static void (*usual)(void *);
+  if (!usual) {
+    usual = keep; /* `dlsym` may call `free`. */
+    usual = USUAL(free);
+  }
+  if (!ox_managed_release(memory)) usual(memory);
 }
 
 __attribute__((visibility("protected"))) void *realloc(void *memory, size_t bytes) {
+  static void *(*usual)(void *, size_t);
+  if (!usual) usual = USUAL(realloc);
   size_t held = ox_managed_size(memory);
-  if (!held) return __libc_realloc(memory, bytes);
+  if (!held) return usual(memory, bytes);
   if (bytes <= held) return memory;
   void *moved = __wrap_malloc(bytes);
   if (moved) {

@@ -3,7 +3,6 @@
 //! `link/managed.c` sends the program's `malloc`, `new` and `allocate` here.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -131,20 +130,31 @@ struct LibraryHeap;
 #[global_allocator]
 static LIBRARY_HEAP: LibraryHeap = LibraryHeap;
 
+// Sanitizers replace `__libc_memalign`, and neither of these.
 unsafe extern "C" {
-    fn __libc_memalign(alignment: usize, bytes: usize) -> *mut c_void;
-    fn __libc_free(memory: *mut c_void);
+    fn __libc_malloc(bytes: usize) -> *mut u8;
+    fn __libc_free(memory: *mut u8);
 }
 
-// SAFETY: both calls go straight to the C library's allocator.
+// SAFETY: each block comes from the C library's allocator, and goes back to it. It is padded at the front, where
+// a word holds its true start.
 unsafe impl GlobalAlloc for LibraryHeap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: a layout's alignment is a power of two.
-        unsafe { __libc_memalign(layout.align(), layout.size()).cast() }
+        let alignment = layout.align().max(ALIGNMENT);
+        // SAFETY: the start is aligned to `ALIGNMENT`, so at least that many bytes lie before the next boundary.
+        unsafe {
+            let start = __libc_malloc(layout.size() + alignment);
+            if start.is_null() {
+                return start;
+            }
+            let memory = start.add(alignment - start.addr() % alignment);
+            memory.cast::<*mut u8>().sub(1).write(start);
+            memory
+        }
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, _: Layout) {
         // SAFETY: the memory came from `alloc`.
-        unsafe { __libc_free(memory.cast()) }
+        unsafe { __libc_free(memory.cast::<*mut u8>().sub(1).read()) }
     }
 }

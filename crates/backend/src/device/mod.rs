@@ -10,7 +10,7 @@ mod support;
 pub mod survey;
 mod vet;
 
-use crate::llvm::{Machine, Module, Value};
+use crate::llvm::{Builder, Machine, Module, Value};
 use crate::{Error, extract, host};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/device.bc"));
@@ -21,6 +21,7 @@ const NO_SPECULATIVE_LOADS: &str = "sanitize_thread";
 /// Removes what only the host needs, and simplifies, so that code which cannot run is not held against a kernel.
 pub fn prepare(module: &Module, roots: &[&str], machine: &Machine) -> Result<(), Error> {
     module.link_library(LIBRARY)?;
+    empty_sanitizer_reports(module);
     extract::make_local_except(module, roots.iter().copied());
     let is_checked = module.function(probes::DESCRIBE).is_some();
     for function in module.functions().into_iter().filter(|function| !function.name().starts_with("llvm.")) {
@@ -49,6 +50,15 @@ pub fn prepare(module: &Module, roots: &[&str], machine: &Machine) -> Result<(),
     }
     empty_virtual_tables(module);
     extract::keep_only(module, roots.iter().copied(), machine)
+}
+
+/// Clang puts the tests of `-fsanitize=undefined` in all code, and only the host can report what they find.
+fn empty_sanitizer_reports(module: &Module) {
+    let is_report =
+        |function: &Value| function.is_declaration() && function.name().starts_with("__ubsan_handle_");
+    for report in module.functions().into_iter().filter(is_report) {
+        Builder::define(module.session, report).finish(None);
+    }
 }
 
 /// A virtual call that is left is an error, so nothing reads these tables. Constructors still store their addresses.

@@ -19,7 +19,7 @@ const HOST_FUNCTIONS: &str = "__ctype_b_loc __errno_location __fprintf_chk align
 
 /// The C++, Fortran, OpenMP and MPI libraries.
 const HOST_PREFIXES: &str =
-    "_ZSt _ZNSt _ZNKSt _ZNSo _ZNSi __cxa_ __dynamic_cast __atomic_ __isoc __kmpc_ __ubsan_ _gfortran_ MPI_";
+    "_ZSt _ZNSt _ZNKSt _ZNSo _ZNSi __cxa_ __dynamic_cast __atomic_ __isoc __kmpc_ _gfortran_ MPI_";
 
 /// The bits of `GpuCode::traits` that a call of `function` sets.
 pub fn traits(function: &str) -> u32 {

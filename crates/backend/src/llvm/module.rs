@@ -195,8 +195,12 @@ impl<'s> Module<'s> {
 
     /// Unlike its bitcode, this does not depend on what else the module once held, or on where it came from.
     pub fn anonymous_text(&self) -> Vec<u8> {
-        self.inner.set_source_file_name("");
+        self.set_file_name("");
         self.inner.print_to_string().to_bytes().to_vec()
+    }
+
+    pub fn set_file_name(&self, name: &str) {
+        self.inner.set_source_file_name(name);
     }
 
     pub fn clear_assembly(&self) {

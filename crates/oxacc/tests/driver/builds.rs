@@ -265,3 +265,70 @@ fn linker_names_may_have_any_number_of_underscores() {
         assert_eq!(sums().run(&format!("oxfortran -acc=check {flag} sums.f90 main.f90; ./a.out")), "55");
     }
 }
+
+#[test]
+fn two_builds_of_a_file_give_the_same_bytes() {
+    let routine = "#pragma acc routine seq\nint twice(int n) { return 2 * n; }\n";
+    let project = Project::new(&[("sums.f90", SUMS), ("sum.cpp", &format!("{routine}{C_SUM}"))]);
+    project.run(
+        "for file in sums.f90 sum.cpp; do
+          oxfortran -acc -g -c $file -o one.o; oxfortran -acc -g -c $file -o other.o; cmp one.o other.o
+        done",
+    );
+}
+
+#[test]
+fn files_of_one_name_keep_their_own_kernels_and_variables() {
+    let file = |name: &str, value: i32| {
+        format!(
+            "static int own = {value};
+#pragma acc declare copyin(own)
+int passed(int);
+#pragma acc routine(passed) seq
+static int get(void) {{ return own; }}
+static int run(void) {{
+  int result;
+#pragma acc serial copyout(result)
+  result = passed(get());
+  return result;
+}}
+int {name}(void) {{ return run(); }}\n"
+        )
+    };
+    let main = "#pragma acc routine seq\nint passed(int n) { return n; }
+int a(void), b(void);\nint main(void) { return a() != 1 || b() != 2; }";
+    let project = Project::new(&[("a/x.c", &file("a", 1)), ("b/x.c", &file("b", 2)), ("main.c", main)]);
+    project
+        .run("for d in a b; do (cd $d; oxcc -acc=check -c x.c); done; oxcc -acc=check main.c ?/x.o; ./a.out");
+}
+
+#[test]
+fn sanitizers_report_faults_in_host_code_and_none_in_ours() {
+    let main = "#include <stdlib.h>
+int main(int count, char **words) {
+  int *cell = malloc(sizeof *cell), total = c_total(10);
+  if (count == 2) total += 2147483647;
+  free(cell);
+  if (count == 3) *(volatile int *)cell = total;
+  return total != 55;
+}";
+    let project = Project::new(&[("main.c", &format!("{C_SUM}{main}"))]);
+    project.run(
+        "oxcc -acc=gpu,check,multicore -fsanitize=address,undefined -fno-sanitize-recover=all main.c
+        ACC_DEVICE_TYPE=check ./a.out; ACC_DEVICE_TYPE=multicore ./a.out",
+    );
+    assert!(project.fail("./a.out overflow").contains("signed integer overflow"));
+    assert!(project.fail("./a.out after free").contains("heap-use-after-free"));
+}
+
+#[test]
+fn the_managed_heap_leaves_other_memory_to_a_sanitizers() {
+    let copier = "#include <stdlib.h>
+#include <string.h>
+int main(void) { free(realloc(strdup(\"text\"), 99)); return c_total(10) != 55; }";
+    let cuda = "integer, device, allocatable :: d(:)\ninteger, allocatable :: h(:)
+allocate(d(4), h(4))\nd = 2\nh = d\nprint '(i0)', sum(h)\ndeallocate(d, h)\nend\n";
+    let project = Project::new(&[("main.c", &format!("{C_SUM}{copier}")), ("main.cuf", cuda)]);
+    project.run("oxcc -acc=check -gpu=managed -fsanitize=address main.c; ./a.out");
+    assert_eq!(project.run("oxfortran -acc=check -fsanitize=address main.cuf; ./a.out"), "8");
+}
