@@ -256,6 +256,8 @@ impl Scope<'_, '_> {
                 && !self.habits.lent.contains(&root)
         };
         let is_read_by_host = !path.and_then(|path| path.root).is_some_and(is_hidden);
+        let is_global =
+            |root: Cursor| root.has_static_storage() && !root.is_in_function() && !root.written_type().is_const();
         let host_address = |text| Expr::verbatim(text, Type::Void.pointer());
         Storage::Host(Box::new(HostVar {
             address: host_address(address),
@@ -264,6 +266,7 @@ impl Scope<'_, '_> {
             is_aggregate,
             visible_clause: path.map_or(VisibleClause::None, |path| self.visible_clause(path)),
             is_read_by_host,
+            is_global: path.and_then(|path| path.root).is_some_and(is_global),
             identity: self.file.identity(path),
         }))
     }

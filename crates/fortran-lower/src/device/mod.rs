@@ -98,6 +98,7 @@ impl<'a> Lowerer<'a> {
     pub fn finish(&mut self) -> Vec<Diagnostic> {
         self.define_remaining_routines();
         self.mark_unread_by_host();
+        self.mark_globals();
         self.unit.prelude = prelude::prelude(&self.unit);
         std::mem::take(&mut self.messages)
     }

@@ -207,6 +207,7 @@ impl<'a> Host<'a, '_> {
             is_aggregate: true,
             visible_clause: ir::VisibleClause::None,
             is_read_by_host: true,
+            is_global: false,
             identity: u32::MAX - global.as_u32(),
         };
         Ok(DataRef::whole(

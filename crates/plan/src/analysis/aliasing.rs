@@ -10,11 +10,11 @@ pub fn reachability(var: &Var) -> Aliasing {
     if is_absent && var.aliasing == Aliasing::Target { Aliasing::None } else { var.aliasing }
 }
 
-/// A routine can name only global variables that are in a `declare` directive.
+/// Whether a routine may reach it without being given it.
 pub fn is_visible_to_routines(var: &Var) -> bool {
     reachability(var) != Aliasing::None
         || matches!(var.storage, Storage::Global { .. })
-        || var.host().is_some_and(|host| host.visible_clause != VisibleClause::None)
+        || var.host().is_some_and(|host| host.is_global || host.visible_clause != VisibleClause::None)
 }
 
 pub fn may_overlap(unit: &Unit, a: &Var, b: &Var) -> bool {

@@ -27,6 +27,7 @@ impl Builder {
             is_aggregate: !dims.is_empty(),
             visible_clause: VisibleClause::None,
             is_read_by_host: false,
+            is_global: false,
             identity: self.unit.vars.len() as u32,
         };
         self.unit

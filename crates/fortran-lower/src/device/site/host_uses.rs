@@ -1,4 +1,4 @@
-//! Which captured variables the host may read after a region. What it never reads need not come back.
+//! Who else uses the variables that regions capture. What the host never reads need not come back.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -17,6 +17,8 @@ pub struct HostUses {
     regions: BTreeMap<u32, u32>,
     /// The captures of plain local variables.
     locals: Vec<(VarId, SymbolId)>,
+    /// The captures of variables in modules and common blocks, or of their parts.
+    globals: Vec<(VarId, SymbolId)>,
     /// The variables that sites' operands read.
     in_operands: HashSet<SymbolId>,
 }
@@ -52,6 +54,25 @@ impl Lowerer<'_> {
         for capture in site.captures.iter().filter(|capture| capture.path.0.len() == 1) {
             if self.is_plain_local(capture.path.root()) {
                 self.host_uses.locals.push((capture.var, capture.path.root()));
+            }
+        }
+        for capture in &site.captures {
+            let root = self.origin(&capture.path.symbols())[0];
+            self.host_uses.globals.extend(self.sema.link_name(root).map(|_| (capture.var, root)));
+        }
+    }
+
+    /// Any file may declare a common block. A module's variable that no routine here names needs `declare`.
+    pub(in crate::device) fn mark_globals(&mut self) {
+        let name = |var: &oxacc_ir::Var| match &var.storage {
+            Storage::Global { symbol, .. } => Some(symbol.clone()),
+            _ => None,
+        };
+        let in_routines: HashSet<String> = self.unit.vars.values().filter_map(name).collect();
+        for (var, symbol) in std::mem::take(&mut self.host_uses.globals) {
+            if let Storage::Host(host) = &mut self.unit.vars[var].storage {
+                host.is_global = self.sema.symbol(symbol).common.is_some()
+                    || self.sema.link_name(symbol).is_some_and(|name| in_routines.contains(&name));
             }
         }
     }

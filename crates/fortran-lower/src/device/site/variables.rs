@@ -40,6 +40,7 @@ impl Lowerer<'_> {
             is_aggregate: false,
             visible_clause: where_it_is(is_on_device),
             is_read_by_host: true,
+            is_global: false,
             identity: self.host_uses.identity(Vec::new()),
         };
         self.new_object(name, ty, Vec::new(), None, Storage::Host(Box::new(host)))
@@ -109,6 +110,7 @@ impl Lowerer<'_> {
             is_aggregate: !is_plain || is_component || self.is_held(path.last()),
             visible_clause: where_it_is(self.sema.residence(path.symbols()).is_on_device()),
             is_read_by_host: true,
+            is_global: false,
             identity: self.host_uses.identity(self.origin(&path.symbols())),
         })
     }
