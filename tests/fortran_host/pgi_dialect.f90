@@ -4,6 +4,7 @@ subroutine first_byte(x, byte)
   byte = x(1)
 end subroutine
 program pgi_dialect
+  use accel_lib
   implicit none
   interface
     subroutine first_byte(x, byte)
@@ -17,6 +18,8 @@ program pgi_dialect
   integer :: n = 3, t, pair(2), counts(3), a(4)
   integer(1) :: byte
   real, allocatable :: u(:), v(:)
+  common /work/ twice(2, 0:3)
+  real TWICE(2,0:3)
   if (yes .eq. no .or. yes .ne. &  ! split
       .true.) error stop 1
   if (n - 3) then
@@ -49,6 +52,12 @@ program pgi_dialect
   allocate (u(1), v(1))
   call release(u, v)
   if (sum(a) /= 10 .or. allocated(u) .or. allocated(v)) error stop 7
+  !$acc kernels
+  twice = 2
+  !$acc end kernels
+  !$acc compare(twice) ! warning: has no effect
+  if (sum(twice) /= 16) error stop 8
+  if (acc_get_free_memory() <= 0 .or. acc_get_free_memory() > acc_get_memory()) error stop 9
   print '(a)', 'PASS'
 contains
   subroutine release(x, y)

@@ -28,6 +28,11 @@ pub fn parse(
     if is_end {
         return end_directive(directive, text);
     }
+    if kind == Kind::Compare {
+        let warning = Diagnostic::warning(name.span(), "`compare` is not OpenACC, and has no effect");
+        directive.warnings.push(warning.with_help("`-gpu=autocompare` compares the results of every region"));
+        return Ok(directive);
+    }
     if let Some(spelling) = own_argument(kind)
         && (kind != Kind::Routine || text.rest().starts_with('('))
     {

@@ -51,13 +51,21 @@ module curand_device
     real(8) :: boxmuller_extra_double
   end type curandStateXORWOW
 
-  interface
+  interface curand_init
     subroutine curand_init(seed, sequence, offset, state) bind(c, name='ox_cuda_curand_init')
       import :: curandStateXORWOW
       integer(8), value :: seed, sequence, offset
       type(curandStateXORWOW), intent(out) :: state
     end subroutine curand_init
 
+    subroutine ox_curand_init_i32(seed, sequence, offset, state) bind(c, name='ox_cuda_curand_init_i32')
+      import :: curandStateXORWOW
+      integer(4), value :: seed, sequence, offset
+      type(curandStateXORWOW), intent(out) :: state
+    end subroutine ox_curand_init_i32
+  end interface
+
+  interface
     integer(4) function curand(state) bind(c, name='ox_cuda_curand')
       import :: curandStateXORWOW
       type(curandStateXORWOW) :: state

@@ -31,7 +31,11 @@ const EXTERNAL_PROCEDURES: &str = "oxacc_addresses.f90";
 const HEADERS: &[(&str, &str)] = &[
     ("acc_callback.h", include_str!("../../runtime/include/acc_callback.h")),
     ("acc_prof.h", include_str!("../../runtime/include/acc_prof.h")),
+    ("accel.h", include_str!("../../runtime/include/accel.h")),
+    ("accelmath.h", include_str!("../../runtime/include/accelmath.h")),
     ("openacc.h", include_str!("../../runtime/include/openacc.h")),
+    ("openacc_curand.h", include_str!("../../runtime/include/openacc_curand.h")),
+    ("oxacc_curand.h", include_str!("../../fortran-lower/support/intrinsics/curand.h")),
     (NO_DIRECTIVES, include_str!("../support/oxacc_no_directives.h")),
 ];
 
@@ -59,6 +63,7 @@ const CUDA_MODULES: &[(&str, &str)] = cuda_files![
     "libm.F90",
     "oxacc_nvtx_library.f90",
     "nvtx.f90",
+    "openacc_extensions.f90",
 ];
 
 const RUNTIME: &[(&str, &[u8])] = &[

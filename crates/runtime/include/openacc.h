@@ -107,6 +107,11 @@ void *acc_get_current_cuda_context(void);
 void *acc_get_cuda_stream(int async_arg);
 void acc_set_cuda_stream(int async_arg, void *stream);
 
+/* NVIDIA's routines for the current device's bytes, and PGI's name for `acc_set_device_type`. */
+size_t acc_get_memory(void);
+size_t acc_get_free_memory(void);
+void acc_set_device(acc_device_t dev_type);
+
 /* Names from earlier versions of the standard. */
 void *acc_pcopyin(const void *data_arg, size_t bytes);
 void *acc_present_or_copyin(const void *data_arg, size_t bytes);

@@ -256,8 +256,9 @@ impl Scope<'_, '_> {
                 && !self.habits.lent.contains(&root)
         };
         let is_read_by_host = !path.and_then(|path| path.root).is_some_and(is_hidden);
-        let is_global =
-            |root: Cursor| root.has_static_storage() && !root.is_in_function() && !root.written_type().is_const();
+        let is_global = |root: Cursor| {
+            root.has_static_storage() && !root.is_in_function() && !root.written_type().is_const()
+        };
         let host_address = |text| Expr::verbatim(text, Type::Void.pointer());
         Storage::Host(Box::new(HostVar {
             address: host_address(address),

@@ -9,6 +9,7 @@ use super::Scope;
 use super::verbatim::{Holes, joined, text};
 use crate::Result;
 use crate::atomic::{AtomicForm, Change};
+use crate::clang::Constant;
 use crate::pragma::Pragma;
 use crate::syntax::Operation;
 use crate::tree::Node;
@@ -186,9 +187,17 @@ impl Scope<'_, '_> {
         };
         let mut scope = Vec::new();
         start.iter().try_for_each(|&start| self.statement(start, &mut scope))?;
-        let (condition, then) = (self.condition(*condition)?, self.block(*then)?);
-        let otherwise = otherwise.map_or(Ok(Vec::new()), |&otherwise| self.block(otherwise))?;
-        scope.push(StmtKind::If { condition, then, otherwise }.at(node.span()));
+        // What a constant rules out needs no data on the device.
+        let known = match condition.cursor().evaluate() {
+            Some(Constant::Int(value)) if self.is_pure(*condition) => Some(value != 0),
+            _ => None,
+        };
+        let mut arm = |arm: Option<&Node>, outcome: bool| match arm {
+            Some(&arm) if known != Some(!outcome) || has_labels(arm) => self.block(arm),
+            _ => Ok(Vec::new()),
+        };
+        let (then, otherwise) = (arm(Some(then), true)?, arm(otherwise, false)?);
+        scope.push(StmtKind::If { condition: self.condition(*condition)?, then, otherwise }.at(node.span()));
         push_scope(scope, node, out);
         Ok(())
     }
@@ -264,6 +273,12 @@ impl Scope<'_, '_> {
         };
         Ok(StmtKind::Atomic(Box::new(Atomic { target, change, capture: capture.flatten() })))
     }
+}
+
+fn has_labels(statement: Node) -> bool {
+    statement
+        .descendants()
+        .any(|node| matches!(node.kind(), CXCursor_LabelStmt | CXCursor_CaseStmt | CXCursor_DefaultStmt))
 }
 
 fn has_opaque_arithmetic(value: Node) -> bool {

@@ -5,7 +5,7 @@
 use oxacc_fortran_sema::{self as sema, Alias, Attributes, Shape, Type};
 use oxacc_fortran_syntax::ast::{self, BinaryOp, Expr, ExprKind, Stmt, StmtKind, UnaryOp, Unit};
 use oxacc_fortran_syntax::{Directive, Sentinel};
-use oxacc_source::Span;
+use oxacc_source::{Span, without_blanks};
 
 use super::Host;
 use super::block::means_intrinsic;
@@ -58,6 +58,28 @@ impl Host<'_, '_> {
         base.as_name().filter(|&name| name == "int_ptr_kind")?;
         self.editor.patch(expr.span, &self.typed(expr)?.as_integer()?.to_string());
         Some(())
+    }
+
+    /// `common /work/ u(n)` beside `real u(n)`.
+    pub(super) fn drop_repeated_bounds(&mut self, unit: &Unit) {
+        let (mut in_common, mut declared) = (Vec::new(), Vec::new());
+        for statement in &unit.body.specification {
+            match &statement.kind {
+                StmtKind::Common(blocks) => in_common.extend(blocks.iter().flat_map(|block| &block.entities)),
+                StmtKind::Declaration(declaration) => declared.extend(&declaration.entities),
+                _ => {}
+            }
+        }
+        let spelling = |entity: &ast::Entity| {
+            without_blanks(&String::from_utf8_lossy(self.file.text(entity.span))).to_lowercase()
+        };
+        in_common.retain(|entity| {
+            let is_repeat = |other: &&ast::Entity| {
+                other.name.text == entity.name.text && spelling(other) == spelling(entity)
+            };
+            entity.shape.is_some() && declared.iter().any(is_repeat)
+        });
+        in_common.into_iter().for_each(|entity| self.editor.patch(entity.span, &entity.name.text));
     }
 
     /// `include 'openacc_lib.h'` comes among the declarations, and holds a `use`.

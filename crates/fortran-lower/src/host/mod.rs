@@ -68,6 +68,7 @@ pub(crate) fn rewrite<'a>(
     host.refuse_all_but_declarations(&file.strays);
     for outermost in &file.units {
         outermost.each_unit(&mut |unit| host.spell_out_pointer_kinds(unit));
+        outermost.each_unit(&mut |unit| host.drop_repeated_bounds(unit));
         // Other files are spared the reading of their modules.
         if file.is_cuda || file.has_directives {
             host.hide_own_interface(outermost);

@@ -59,6 +59,10 @@ OX_INLINE void ox_cuda_curand_init(unsigned long seed, unsigned long sequence, u
   *(OxXorwow *)state = (OxXorwow){.weyl = 6615241 + low + high + OX_WEYL_STEP * (unsigned)offset, .bits = bits};
 }
 
+OX_INLINE void ox_cuda_curand_init_i32(int seed, int sequence, int offset, void *state) {
+  ox_cuda_curand_init(seed, sequence, offset, state);
+}
+
 OX_INLINE unsigned ox_xorwow_next(void *generator) {
   OxXorwow *state = (OxXorwow *)generator;
   state->bits = ox_xorshift(state->bits);

@@ -1,7 +1,7 @@
 //! OpenACC's rules for which levels may stand inside which.
 
 use oxacc_ir::*;
-use oxacc_source::Code;
+use oxacc_source::{Code, Diagnostic};
 
 use super::classify::Rules;
 use crate::analysis::jumps::exits;
@@ -67,13 +67,20 @@ fn check_loop(
     if let Some(&outermost) = ranks.last().filter(|_| !is_kernels)
         && let Some(obstacle) = limit.refuses(outermost)
     {
-        let message = format!("a `{}` loop cannot stand in {obstacle}", level_name(outermost.0));
-        cx.error(
-            Code::LOOP_LEVEL,
-            directive.span,
-            message,
-            "nest loops in the order gang, worker, vector, each level once",
-        );
+        let name = level_name(outermost.0);
+        let help = "nest loops in the order gang, worker, vector, each level once";
+        // NVIDIA's compilers let a repeated `worker` or `vector` through.
+        if matches!(limit, Limit::Loop(outer) if outer == outermost && outer.0 < Level::Gang) {
+            let message = format!("this `{name}` loop stands in another, so oxacc chooses their levels");
+            cx.diagnostics.push(Diagnostic::warning(directive.span, message).with_help(help));
+        } else {
+            cx.error(
+                Code::LOOP_LEVEL,
+                directive.span,
+                format!("a `{name}` loop cannot stand in {obstacle}"),
+                help,
+            );
+        }
     }
     let is_promised =
         directive.mode == Some(LoopMode::Independent) || (directive.mode.is_none() && !is_kernels);

@@ -44,6 +44,10 @@ routines! { thread;
         set(thread, demanded(thread, type_code), None);
     }
 
+    fn acc_set_device(type_code: c_int) {
+        set(thread, demanded(thread, type_code), None);
+    }
+
     fn acc_get_device_type() -> c_int {
         thread.choice().kind.type_code()
     }
@@ -77,6 +81,14 @@ routines! { thread;
             DRIVER => context.device.description().driver.as_ptr(),
             _ => ptr::null(),
         })
+    }
+
+    fn acc_get_memory() -> usize {
+        thread.context().device.memory().1
+    }
+
+    fn acc_get_free_memory() -> usize {
+        thread.context().device.memory().0
     }
 
     fn acc_init(type_code: c_int) {

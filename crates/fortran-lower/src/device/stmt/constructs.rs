@@ -28,7 +28,7 @@ impl Lowerer<'_> {
                 let test = |lowerer: &mut Lowerer, guard: &Option<ast::Expr>| {
                     guard.as_ref().map(|guard| lowerer.condition(guard)).transpose()
                 };
-                lowerer.first_that_holds(&branches.arms.iter().collect::<Vec<_>>(), &test)
+                lowerer.first_that_holds(&lowerer.reachable(&branches.arms), &test)
             }
             StmtKind::SelectCase { selector, cases } => lowerer.select_case(selector, &cases.arms),
             StmtKind::SelectType { selector, guards } => lowerer.select_type(selector, &guards.arms),
@@ -73,6 +73,28 @@ impl Lowerer<'_> {
     ) -> Option<sema::ScopeId> {
         let around = std::iter::successors(Some(inner), |&scope| self.sema.scope(scope).parent);
         around.take_while(|&scope| construct.contains(self.sema.scope(scope).span)).last()
+    }
+
+    /// Programs switch off what a device cannot do with a constant, as in `if (debug) call dump()`.
+    fn reachable<'t>(&self, arms: &'t [Arm<Option<ast::Expr>>]) -> Vec<&'t Arm<Option<ast::Expr>>> {
+        let outcome = |arm: &Arm<Option<ast::Expr>>| self.known_truth(&self.typed(arm.guard.as_ref()?).ok()?);
+        let count =
+            arms.iter().position(|arm| outcome(arm) == Some(true)).map_or(arms.len(), |last| last + 1);
+        arms[..count].iter().filter(|arm| outcome(arm) != Some(false)).collect()
+    }
+
+    /// The value of a condition, if its constants decide it.
+    fn known_truth(&self, condition: &sema::Expr) -> Option<bool> {
+        match &condition.kind {
+            sema::ExprKind::Parentheses(operand) => self.known_truth(operand),
+            sema::ExprKind::Not(operand) => self.known_truth(operand).map(|truth| !truth),
+            sema::ExprKind::Binary(op @ (sema::BinaryOp::And | sema::BinaryOp::Or), left, right) => {
+                let (sides, decisive) =
+                    ([left, right].map(|side| self.known_truth(side)), *op == sema::BinaryOp::Or);
+                if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) }
+            }
+            _ => self.sema.evaluate(condition)?.as_logical(),
+        }
     }
 
     fn first_that_holds<Guard>(&mut self, arms: &[&Arm<Guard>], test: Test<Guard>) -> Result<()> {

@@ -1,0 +1,2 @@
+/* PGI's name for openacc.h. */
+#include <openacc.h>
