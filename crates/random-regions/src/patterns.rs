@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 9] = [
+pub const PATTERNS: [fn(&mut Case, &str); 10] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -13,6 +13,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 9] = [
     Case::product,
     Case::histogram,
     Case::static_chunks,
+    Case::records,
 ];
 
 impl Case {
@@ -31,6 +32,24 @@ impl Case {
                 });
                 case.assign_bounded(&target, &format!("{old} + i0 + 3 * i1 + s0"));
             });
+        });
+    }
+
+    /// Each iteration has a few neighbouring elements, and reads some after it has written them.
+    fn records(&mut self, clauses: &str) {
+        self.begin_pattern("flat", &format!("parallel loop {clauses}"));
+        let width = self.random.u32(2..=5);
+        self.counted_loop(0, ["1", "n1"], 1, |case| {
+            for _ in 0..case.random.u32(1..=2 * width) {
+                let [target, old, other] = [(); 3].map(|()| {
+                    let field = match case.one_in(6) {
+                        true => case.dialect.remainder("i0", width),
+                        false => case.random.u32(..width).to_string(),
+                    };
+                    case.dialect.element("flat", &[format!("{width} * i0 + {field}")])
+                });
+                case.assign_bounded(&target, &format!("{old} + 2 * {other} + s0"));
+            }
         });
     }
 

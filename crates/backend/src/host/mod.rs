@@ -2,8 +2,12 @@
 
 mod constructors;
 pub mod cpu;
+mod lanes;
 mod late_stores;
+mod loops;
+mod masked_ends;
 mod prefetch;
+mod totals;
 mod vector_maths;
 
 use crate::llvm::{Linkage, Machine, Module};

@@ -1,7 +1,7 @@
 //! Lets loops that call mathematical functions vectorise, through glibc's libmvec, which `-lm` brings.
 //! Its results are within 4 units in the last place, about as the GPU's are.
 
-use crate::llvm::{Linkage, Module, Value};
+use crate::llvm::{Linkage, Module};
 
 /// What every libmvec has, with the number of arguments.
 const FUNCTIONS: [(&str, usize); 5] = [("sin", 1), ("cos", 1), ("exp", 1), ("log", 1), ("pow", 2)];
@@ -9,8 +9,8 @@ const FUNCTIONS: [(&str, usize); 5] = [("sin", 1), ("cos", 1), ("exp", 1), ("log
 /// LLVM's suffix, C's suffix, and the lanes in a vector of 128 bits.
 const PRECISIONS: [(&str, &str, u32); 2] = [("f64", "", 2), ("f32", "f", 4)];
 
-/// The vector ABI's letters for SSE and AVX2, with their widths in units of 128 bits.
-const WIDTHS: [(char, u32); 2] = [('b', 1), ('d', 2)];
+/// The vector ABI's letters for SSE, AVX2 and AVX-512, with their widths in units of 128 bits.
+const WIDTHS: [(char, u32); 3] = [('b', 1), ('d', 2), ('e', 4)];
 
 /// Keeps the declarations until the vectoriser has run.
 const KEEP_LIST: &str = "llvm.compiler.used";
@@ -30,8 +30,9 @@ pub fn offer(module: &Module) {
                 );
                 format!("_ZGV_LLVM_{shape}_{scalar_name}({symbol})")
             });
-            for call in scalar.calls().into_iter().filter(|call| has_avx2(call.function())) {
-                call.set_attribute("vector-function-abi-variant", &variants.join(","));
+            for call in scalar.calls().into_iter().filter(|call| call.function().has_feature("avx2")) {
+                let usable = if call.function().has_feature("avx512f") { &variants } else { &variants[..2] };
+                call.set_attribute("vector-function-abi-variant", &usable.join(","));
             }
         }
     }
@@ -41,8 +42,4 @@ pub fn offer(module: &Module) {
 
 pub fn withdraw(module: &Module) {
     module.variable(KEEP_LIST).inspect(|list| list.delete());
-}
-
-fn has_avx2(function: Value) -> bool {
-    function.attribute("target-features").is_some_and(|features| features.contains("+avx2"))
 }

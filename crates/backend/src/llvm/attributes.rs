@@ -70,6 +70,17 @@ impl<'s> Value<'s> {
         self
     }
 
+    pub fn has_feature(self, name: &str) -> bool {
+        let features = self.attribute("target-features").unwrap_or_default();
+        features.split(',').any(|feature| feature.strip_prefix('+') == Some(name))
+    }
+
+    /// They are written as in `+avx2,+fma`.
+    pub fn add_features(self, features: &str) {
+        let own = self.attribute("target-features").map(|own| own + ",");
+        self.set_attribute("target-features", &(own.unwrap_or_default() + features));
+    }
+
     /// Leaves the choice of processor to the target machine.
     pub fn forget_processor(self) {
         for key in ["target-cpu", "target-features", "tune-cpu"] {

@@ -1,11 +1,14 @@
 //! Making instructions.
 
+use std::collections::HashMap;
+
 use llvm_sys::LLVMOpcode::*;
+use llvm_sys::LLVMRealPredicate;
 use llvm_sys::LLVMValueKind::LLVMConstantExprValueKind;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Opcode, Ordering, Session, Type, UNNAMED, Value};
+use super::{Opcode, Ordering, Predicate, Session, Type, UNNAMED, Value};
 
 pub struct Builder<'s>(inkwell::builder::Builder<'s>);
 
@@ -24,6 +27,12 @@ impl<'s> Builder<'s> {
         )
     }
 
+    pub fn at_end(session: &'s Session, block: Value<'s>) -> Builder<'s> {
+        let builder = Builder(session.context.create_builder());
+        ffi!(LLVMPositionBuilderAtEnd(builder.raw(), LLVMValueAsBasicBlock(block.0)));
+        builder
+    }
+
     /// Gives a declared function a body.
     pub fn define(session: &'s Session, function: Value<'s>) -> Builder<'s> {
         let builder = Builder(session.context.create_builder());
@@ -38,36 +47,53 @@ impl<'s> Builder<'s> {
         ffi!(LLVMInsertIntoBuilder(self.raw(), instruction.0));
     }
 
+    /// Adds a copy of an instruction, with the operands that `replaced` gives in place of its own.
+    pub fn copy(&self, original: Value<'s>, replaced: &HashMap<Value<'s>, Value<'s>>) -> Value<'s> {
+        let copy = Value::new(ffi!(LLVMInstructionClone(original.0)));
+        for (index, operand) in original.operands().iter().enumerate() {
+            replaced.get(operand).inspect(|&&new| copy.set_operand(index, new));
+        }
+        ffi!(LLVMInsertIntoBuilder(self.raw(), copy.0));
+        copy
+    }
+
     /// Moves instructions of one block, which have no results, to a side branch at its end.
     pub fn make_conditional(session: &'s Session, instructions: &[Value<'s>], condition: Value<'s>) {
-        let block = ffi!(LLVMGetInstructionParent(instructions[0].0));
-        let ways_in = instructions[0].block().users();
+        let block = instructions[0].block();
+        let ways_in = block.users();
         // A label's address cannot be changed.
         if ways_in.iter().any(|user| user.is_constant()) {
             return;
         }
         // The old block keeps only its terminator, so the `phi`s that name it stay right.
-        let [head, side] =
-            [(); 2].map(|()| ffi!(LLVMInsertBasicBlockInContext(session.context.raw(), block, UNNAMED)));
-        for jump in ways_in {
-            for index in 0..ffi!(LLVMGetNumSuccessors(jump.0)) {
-                if ffi!(LLVMGetSuccessor(jump.0, index)) == block {
-                    ffi!(LLVMSetSuccessor(jump.0, index, head));
-                }
-            }
-        }
-        let mut moved: Vec<_> = instructions[0].block().first_instruction().rest_of_block().collect();
+        let [head, side] = [(); 2].map(|()| block.new_block_before(session));
+        ways_in.into_iter().for_each(|jump| jump.redirect(block, head));
+        let mut moved: Vec<_> = block.first_instruction().rest_of_block().collect();
         moved.pop();
-        let builder = Builder(session.context.create_builder());
+        let [in_head, in_side] = [head, side].map(|home| Builder::at_end(session, home));
         for instruction in moved {
-            let home = if instructions.contains(&instruction) { side } else { head };
-            ffi!(LLVMPositionBuilderAtEnd(builder.raw(), home));
-            builder.take(instruction);
+            if instructions.contains(&instruction) { &in_side } else { &in_head }.take(instruction);
         }
-        ffi!(LLVMPositionBuilderAtEnd(builder.raw(), head));
-        ffi!(LLVMBuildCondBr(builder.raw(), condition.0, side, block));
-        ffi!(LLVMPositionBuilderAtEnd(builder.raw(), side));
-        ffi!(LLVMBuildBr(builder.raw(), block));
+        in_head.branch(condition, side, block);
+        in_side.jump(block);
+    }
+
+    pub fn jump(&self, block: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildBr(self.raw(), LLVMValueAsBasicBlock(block.0))))
+    }
+
+    pub fn branch(&self, condition: Value<'s>, then: Value<'s>, otherwise: Value<'s>) {
+        let [then, otherwise] = [then, otherwise].map(|block| ffi!(LLVMValueAsBasicBlock(block.0)));
+        ffi!(LLVMBuildCondBr(self.raw(), condition.0, then, otherwise));
+    }
+
+    /// Each value comes with the block that brings it.
+    pub fn phi(&self, incoming: &[(Value<'s>, Value<'s>)]) -> Value<'s> {
+        let phi = ffi!(LLVMBuildPhi(self.raw(), incoming[0].0.type_of().0, UNNAMED));
+        for (value, block) in incoming {
+            ffi!(LLVMAddIncoming(phi, &mut { value.0 }, &mut LLVMValueAsBasicBlock(block.0), 1));
+        }
+        Value::new(phi)
     }
 
     pub fn local(&self, contents: Type<'s>) -> Value<'s> {
@@ -93,6 +119,26 @@ impl<'s> Builder<'s> {
 
     pub fn cast(&self, operation: Opcode, value: Value<'s>, to: Type<'s>) -> Value<'s> {
         Value::new(ffi!(LLVMBuildCast(self.raw(), operation, value.0, to.0, UNNAMED)))
+    }
+
+    /// For a signed integer.
+    pub fn resize(&self, value: Value<'s>, to: Type<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildIntCast2(self.raw(), value.0, to.0, 1, UNNAMED)))
+    }
+
+    pub fn compare(&self, test: Predicate, left: Value<'s>, right: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildICmp(self.raw(), test, left.0, right.0, UNNAMED)))
+    }
+
+    pub fn compare_reals(&self, test: LLVMRealPredicate, left: Value<'s>, right: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildFCmp(self.raw(), test, left.0, right.0, UNNAMED)))
+    }
+
+    /// Puts a 32-bit integer in every lane.
+    pub fn splat(&self, value: Value<'s>, vector: Type<'s>) -> Value<'s> {
+        let (zeros, zero) = (vector.zero().0, value.type_of().zero().0);
+        let first = ffi!(LLVMBuildInsertElement(self.raw(), zeros, value.0, zero, UNNAMED));
+        Value::new(ffi!(LLVMBuildShuffleVector(self.raw(), first, zeros, zeros, UNNAMED)))
     }
 
     pub fn select(&self, condition: Value<'s>, then: Value<'s>, otherwise: Value<'s>) -> Value<'s> {

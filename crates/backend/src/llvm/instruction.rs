@@ -18,6 +18,11 @@ impl<'s> Value<'s> {
             .then(|| Value::new(ffi!(LLVMGetCalledValue(self.0))))
     }
 
+    /// What it calls, without the last type in the name: `llvm.minimumnum.v8f64` gives `minimumnum`.
+    pub fn intrinsic(self) -> Option<String> {
+        Some(self.callee()?.name().strip_prefix("llvm.")?.rsplit_once('.')?.0.to_owned())
+    }
+
     /// The calls of a function.
     pub fn calls(self) -> Vec<Value<'s>> {
         self.users().into_iter().filter(|user| user.callee() == Some(self)).collect()
@@ -72,6 +77,12 @@ impl<'s> Value<'s> {
         ffi!(LLVMSetOperand(self.0, index as u32, value.0));
     }
 
+    pub fn replace_operand(self, old: Value<'s>, new: Value<'s>) {
+        for (index, _) in self.operands().into_iter().enumerate().filter(|(_, operand)| *operand == old) {
+            self.set_operand(index, new);
+        }
+    }
+
     pub fn replace_with(self, new: Value<'s>) {
         self.replace_uses(new);
         self.delete();
@@ -92,6 +103,16 @@ impl<'s> Value<'s> {
     /// For a load or a store.
     pub fn alignment(self) -> u64 {
         ffi!(LLVMGetAlignment(self.0)).into()
+    }
+
+    /// For a `getelementptr`: what its first index counts.
+    pub fn indexed_type(self) -> Type<'s> {
+        Type::new(ffi!(LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// For an `or`: whether it is a sum too.
+    pub fn is_disjoint(self) -> bool {
+        ffi!(LLVMGetIsDisjoint(self.0)) != 0
     }
 
     /// For an `alloca`.

@@ -14,12 +14,16 @@ use llvm_sys::support::LLVMParseCommandLineOptions;
 use super::{Module, UNNAMED};
 use crate::Error;
 
-const LLVM_COMMAND_LINE: [&CStr; 6] = [
+const LLVM_COMMAND_LINE: [&CStr; 8] = [
     c"oxacc",
     // Without this, libdevice takes approximate square roots.
     c"-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
-    // In a loop that is marked parallel, grouping strided accesses reorders those of one iteration.
-    c"-enable-interleaved-mem-accesses=false",
+    // A masked loop then has masks that `masked_ends` can recognise.
+    c"-force-tail-folding-style=data",
+    // A sum in double precision then does not halve the lanes of a loop over singles.
+    c"-vectorizer-maximize-bandwidth",
+    // That pass turns a choice into a branch, which a search or a maximum mispredicts.
+    c"-x86-cmov-converter=false",
     // CPU forms ask for memory this many instructions ahead.
     c"-prefetch-distance=1000",
     c"-cache-line-size=64",
@@ -107,7 +111,13 @@ fn target(triple: &TargetTriple) -> Result<Target, Error> {
         Target::initialize_x86(&InitializationConfig::default());
         Target::initialize_nvptx(&InitializationConfig::default());
         ffi!(LLVMInstallFatalErrorHandler(Some(give_up)));
-        let words = LLVM_COMMAND_LINE.map(CStr::as_ptr);
+        let mut words = LLVM_COMMAND_LINE.map(CStr::as_ptr).to_vec();
+        words.extend(
+            std::env::var("XL")
+                .unwrap_or_default()
+                .split_whitespace()
+                .map(|w| std::ffi::CString::new(w).unwrap().into_raw().cast_const()),
+        );
         ffi!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), UNNAMED));
     });
     let name = triple.as_str().to_string_lossy();

@@ -26,22 +26,53 @@ impl<'s> Value<'s> {
 
     /// For a loop's back edge. A pragma on the loop has the last word.
     pub fn request_full_unrolling(self, session: &'s Session) {
-        let old = Value::optional(ffi!(LLVMGetMetadata(self.0, kind(session, LOOP))));
-        let hints: Vec<_> = old.into_iter().flat_map(Value::metadata_operands).skip(1).flatten().collect();
-        let mut names = hints.iter().filter_map(|hint| *hint.metadata_operands().first()?);
-        if names.any(|name| name.metadata_text().starts_with("llvm.loop.unroll")) {
-            return;
+        if !self.hints(session).into_iter().any(|hint| hint.hint_name().starts_with("llvm.loop.unroll")) {
+            self.add_hint(session, "llvm.loop.unroll.full", None);
         }
-        let (context, name) = (session.context.raw(), "llvm.loop.unroll.full");
-        let request =
-            node(session, &mut [ffi!(LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()))]);
+    }
+
+    /// For a loop's back edge, as the next three are.
+    pub fn has_hint(self, session: &'s Session, name: &str) -> bool {
+        self.hints(session).into_iter().any(|hint| hint.hint_name() == name)
+    }
+
+    pub fn add_hint(self, session: &'s Session, name: &str, value: Option<Value<'s>>) {
+        let name = ffi!(LLVMMDStringInContext2(session.context.raw(), name.as_ptr().cast(), name.len()));
+        let mut operands = vec![name];
+        operands.extend(value.map(|value| ffi!(LLVMValueAsMetadata(value.0))));
+        let hint = Value::from_metadata(session, node(session, &mut operands));
+        self.set_hints(session, [self.hints(session), vec![hint]].concat());
+    }
+
+    pub fn remove_hint(self, session: &'s Session, name: &str) {
+        let (removed, kept): (Vec<_>, _) =
+            self.hints(session).into_iter().partition(|hint| hint.hint_name() == name);
+        if !removed.is_empty() {
+            self.set_hints(session, kept);
+        }
+    }
+
+    pub fn take_hints(self, session: &'s Session, other: Value<'s>) {
+        self.set_hints(session, other.hints(session));
+    }
+
+    fn hints(self, session: &'s Session) -> Vec<Value<'s>> {
+        let list = Value::optional(ffi!(LLVMGetMetadata(self.0, kind(session, LOOP))));
+        list.into_iter().flat_map(Value::metadata_operands).skip(1).flatten().collect()
+    }
+
+    fn set_hints(self, session: &'s Session, hints: Vec<Value<'s>>) {
         // A loop's node begins with itself.
-        let itself = ffi!(LLVMTemporaryMDNode(context, null_mut(), 0));
-        let mut operands = vec![itself, request];
+        let itself = ffi!(LLVMTemporaryMDNode(session.context.raw(), null_mut(), 0));
+        let mut operands = vec![itself];
         operands.extend(hints.iter().map(|hint| ffi!(LLVMValueAsMetadata(hint.0))));
         let new = node(session, &mut operands);
         ffi!(LLVMMetadataReplaceAllUsesWith(itself, new));
         self.attach(session, LOOP, new);
+    }
+
+    fn hint_name(self) -> String {
+        self.metadata_operands().first().copied().flatten().map_or(String::new(), Value::metadata_text)
     }
 
     pub(super) fn from_metadata(session: &'s Session, metadata: LLVMMetadataRef) -> Value<'s> {

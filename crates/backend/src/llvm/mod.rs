@@ -25,7 +25,10 @@ mod value;
 
 pub use build::Builder;
 pub use library::load;
-pub use llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
+pub use llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
+    LLVMOpcode as Opcode,
+};
 pub use machine::Machine;
 pub use module::{Module, Session};
 pub use types::Type;

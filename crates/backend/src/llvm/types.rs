@@ -45,6 +45,11 @@ impl<'s> Type<'s> {
         Value::new(ffi!(LLVMConstNull(self.0)))
     }
 
+    /// For an integer type, or a vector of them.
+    pub fn all_ones(self) -> Value<'s> {
+        Value::new(ffi!(LLVMConstAllOnes(self.0)))
+    }
+
     /// For an integer type.
     pub fn constant(self, value: u64) -> Value<'s> {
         Value::new(ffi!(LLVMConstInt(self.0, value, 0)))
@@ -72,6 +77,11 @@ impl<'s> Type<'s> {
         Type::new(ffi!(LLVMVectorType(self.0, lanes)))
     }
 
+    /// 1 unless it is a vector.
+    pub fn lanes(self) -> u32 {
+        if self.kind() == LLVMVectorTypeKind { ffi!(LLVMGetVectorSize(self.0)) } else { 1 }
+    }
+
     /// The type of a function that returns `self`.
     pub fn function(self, parameters: &[Type<'s>]) -> Type<'s> {
         let mut parameters: Vec<_> = parameters.iter().map(|parameter| parameter.0).collect();
@@ -95,6 +105,10 @@ impl<'s> Type<'s> {
 
     pub fn is_double(self) -> bool {
         self.kind() == LLVMDoubleTypeKind
+    }
+
+    pub fn is_real(self) -> bool {
+        self.is_float() || self.is_double()
     }
 
     pub fn is_structure(self) -> bool {

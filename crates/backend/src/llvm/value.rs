@@ -62,6 +62,27 @@ impl<'s> Value<'s> {
         (self.kind() == LLVMConstantIntValueKind).then(|| ffi!(LLVMConstIntGetZExtValue(self.0)))
     }
 
+    pub fn as_signed(self) -> Option<i64> {
+        let is_narrow = self.type_of().is_integer() && ffi!(LLVMGetIntTypeWidth(LLVMTypeOf(self.0))) <= 64;
+        (is_narrow && self.kind() == LLVMConstantIntValueKind).then(|| ffi!(LLVMConstIntGetSExtValue(self.0)))
+    }
+
+    /// Whether it is a constant real, or a vector of them, and no NaN. Poison may be any value.
+    pub fn is_constant_number(self) -> bool {
+        match self.kind() {
+            LLVMConstantDataVectorValueKind | LLVMConstantVectorValueKind => (0..self.type_of().lanes())
+                .all(|lane| Value::new(ffi!(LLVMGetAggregateElement(self.0, lane))).is_constant_number()),
+            LLVMConstantAggregateZeroValueKind | LLVMPoisonValueKind => true,
+            _ => self.as_real().is_some_and(|value| !value.is_nan()),
+        }
+    }
+
+    /// A constant vector.
+    pub fn vector_of(lanes: &[Value<'s>]) -> Value<'s> {
+        let (lanes, count) = Value::raw_list(lanes);
+        Value::new(ffi!(LLVMConstVector(lanes, count)))
+    }
+
     pub fn as_real(self) -> Option<f64> {
         (self.kind() == LLVMConstantFPValueKind).then(|| ffi!(LLVMConstRealGetDouble(self.0, &mut 0)))
     }
@@ -205,9 +226,7 @@ impl<'s> Value<'s> {
 
     /// In order, and as they stand now.
     pub fn instructions(self) -> Vec<Value<'s>> {
-        let blocks = list(ffi!(LLVMGetFirstBasicBlock(self.0)), LLVMGetNextBasicBlock);
-        let instructions = |block| list(ffi!(LLVMGetFirstInstruction(block)), LLVMGetNextInstruction);
-        blocks.flat_map(instructions).map(Value::new).collect()
+        self.blocks().into_iter().flat_map(|block| block.first_instruction().rest_of_block()).collect()
     }
 
     pub fn drop_personality(self) {

@@ -61,3 +61,17 @@ fn the_address_sanitizer_watches_host_code() {
     let object = compile_program("forms.c", &["-fsanitize=address"], &options());
     assert!(symbols(&object).iter().any(|name| name.starts_with("__asan_report_load")));
 }
+
+#[test]
+fn only_forms_that_fill_vectors_are_built_for_avx512() {
+    let twins = |statement: &str| {
+        let text = format!(
+            "void *code = (void *)CPU(+[](double *__restrict y, int n, Gang *) {{
+                for (int i = 1; i < n; i++) {statement}; }});"
+        );
+        let symbols = symbols(&compile_text(&text, &options()).unwrap().object);
+        [".avx2", ".avx512"].map(|set| symbols.iter().any(|name| name.ends_with(set)))
+    };
+    assert_eq!(twins("y[i] = 1 / y[i]"), [true, true]);
+    assert_eq!(twins("y[i] = 1 / y[i - 1]"), [true, false]);
+}

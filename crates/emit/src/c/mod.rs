@@ -86,6 +86,8 @@ pub enum LoopStyle {
     Scalar,
     /// No iteration touches memory that another writes.
     Simd,
+    /// The same, provided that LLVM leaves nothing of the form on the stack.
+    SimdInRegisters,
     /// The compiler may reorder its reductions, but must see for itself which memory is shared.
     Reducing,
 }

@@ -162,7 +162,9 @@ impl Printer<'_> {
 /// A sum in 64 bits. LLVM forgets that one in 32 cannot overflow, and then works out each address afresh.
 fn widened(sum: &Expr) -> Expr {
     match &sum.kind {
-        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right) => {
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right)
+            if matches!(sum.ty, Type::Int { signed: true, .. }) =>
+        {
             Expr::binary(*op, widened(left), widened(right))
         }
         _ => sum.clone().cast(Type::I64),

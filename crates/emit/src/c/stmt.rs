@@ -329,6 +329,10 @@ impl Printer<'_> {
             None if self.style.rolled.contains(&header.id) => self.line("#pragma unroll 1"),
             Some(LoopStyle::Scalar) => self.line("#pragma clang loop vectorize(disable) unroll(disable)"),
             Some(LoopStyle::Simd) => self.line("#pragma clang loop vectorize(assume_safety)"),
+            // The back end knows such a loop by its second hint.
+            Some(LoopStyle::SimdInRegisters) => {
+                self.line("#pragma clang loop vectorize(assume_safety) distribute(disable)")
+            }
             Some(LoopStyle::Reducing) => self.line("#pragma clang loop vectorize(enable)"),
             _ => {}
         }

@@ -7,7 +7,7 @@ use oxacc_plan::Homes;
 use oxacc_source::Span;
 
 use super::Variant;
-use crate::c::{LoopStyle, Style};
+use crate::c::{LoopStyle, Side, Style};
 
 pub struct Builder<'a> {
     pub unit: &'a mut Unit,
@@ -24,7 +24,7 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(unit: &'a mut Unit, span: Span, variant: Variant, homes: &'a Homes) -> Builder<'a> {
-        let style = Style { side: variant.side, ..Style::default() };
+        let style = Style { side: variant.side, widens_sums: variant.side == Side::Cpu, ..Style::default() };
         Builder { unit, span, variant, homes, style, boxed: BTreeSet::new(), originals: Vec::new() }
     }
 

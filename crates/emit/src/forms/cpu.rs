@@ -216,31 +216,30 @@ impl Builder<'_> {
         let unit = &*self.unit;
         let mut own: BTreeSet<VarId> = declared_in(body);
         own.extend(reductions.iter().map(|reduction| reduction.private));
-        let is_register = |var: VarId| {
-            let definition = &unit.vars[var];
-            !definition.is_array() && definition.ty.is_primitive() && !self.homes.contains_key(&var)
-        };
-        let mut is_safe = own.iter().all(|&var| is_register(var));
-        is_safe &= !any_stmt(body, &|stmt| matches!(stmt.kind, StmtKind::Atomic(_)));
-        each_part_in(body, &mut |part| {
-            is_safe &= match part {
-                Part::Expr(expr) => !matches!(
+        let mut may_use_stack =
+            own.iter().any(|&var| unit.vars[var].is_array() || !unit.vars[var].ty.is_primitive());
+        let mut is_safe = !own.iter().any(|var| self.homes.contains_key(var))
+            && !reductions.iter().any(|reduction| unit.vars[reduction.private].is_array())
+            && !any_stmt(body, &|stmt| matches!(stmt.kind, StmtKind::Atomic(_)));
+        each_part_in(body, &mut |part| match part {
+            Part::Expr(expr) => {
+                may_use_stack |= matches!(
                     expr.kind,
                     ExprKind::Call(Callee::Function(_) | Callee::Effect(_), _)
                         | ExprKind::Verbatim(_)
                         | ExprKind::Address(..)
-                ),
-                Part::Place(place, access) => {
-                    let is_shared_array =
-                        unit.vars[place.var].host().is_some() && unit.vars[place.var].is_array();
-                    !access.writes()
-                        || own.contains(&place.var)
-                        || is_shared_array
-                        || unit.is_behind_pointer(place)
-                }
+                )
             }
+            Part::Place(place, access) if access.writes() && !own.contains(&place.var) => {
+                let var = &unit.vars[place.var];
+                is_safe &= var.host().is_some() && (var.is_array() || !var.ty.is_primitive())
+                    || unit.is_behind_pointer(place);
+                may_use_stack |= !var.is_array() && !unit.is_behind_pointer(place);
+            }
+            Part::Place(..) => {}
         });
         match reductions {
+            _ if is_safe && may_use_stack => LoopStyle::SimdInRegisters,
             _ if is_safe => LoopStyle::Simd,
             [] => LoopStyle::Plain,
             _ => LoopStyle::Reducing,

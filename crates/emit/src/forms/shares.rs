@@ -105,11 +105,7 @@ impl Builder<'_> {
         }
         let bounds = [first.clone(), first + count, Expr::int(1, Type::I64)];
         body.push(self.up_to("row_number", LoopStyle::Striding, bounds, |builder, number| {
-            let mut index = outer[0].at(number, builder.unit);
-            // If LLVM saw the index advance, it would update every address for each of its copies of the row's loop.
-            if outer[0].has_plain_index(builder.unit) {
-                index = support("OX_OPAQUE", vec![index.clone()], index.ty);
-            }
+            let index = outer[0].at(number, builder.unit);
             vec![builder.declare(outer[0].index, Some(index)), run_row(builder, row, [from, to])]
         }));
         body.push(self.assign(begin, at + size));

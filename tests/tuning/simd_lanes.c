@@ -1,0 +1,86 @@
+// SIMD loops on the cores: their last lanes, the order of a trip's strided accesses, and what lanes must not share.
+// devices: multicore
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define CHECK(holds) if (!(holds)) printf("failed at line %d for %d\n", __LINE__, n), exit(1)
+
+enum { PAGE = 4096, MOST = 70 };
+
+// Nothing after its end can be read.
+static void *last_in_page(long bytes) {
+  char *pages = mmap(0, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages + PAGE, PAGE, PROT_NONE);
+  return pages + PAGE - bytes;
+}
+
+static void row_ends(int n) {
+  float *a = last_in_page(n * sizeof *a);
+  double *b = last_in_page(n * sizeof *b), sum = 0;
+#pragma acc parallel loop copyout(a[0:n])
+  for (int i = n - 1; i >= 0; i--) a[i] = i + 1;
+#pragma acc parallel loop reduction(+:sum) copyin(a[0:n]) copy(b[0:n])
+  for (int i = 0; i < n; i++) {
+    if (a[i] > 2) b[i] = a[i];
+    sum += 1 + a[i];
+  }
+  CHECK(sum == n * (n + 3) / 2);
+  for (int i = 0; i < n; i++) CHECK(b[i] == (i < 2 ? 0 : i + 1));
+}
+
+// The lanes past the end hold zeros, which would win.
+static void extremes_skip_nans(int n) {
+  double values[MOST], least = 1e9, greatest = -1e9;
+  for (int i = 0; i < n; i++) values[i] = i % 3 == 1 ? NAN : i + 5;
+#pragma acc parallel loop reduction(min:least) reduction(max:greatest)
+  for (int i = 0; i < n; i++) {
+    least = fmin(values[i], least);
+    greatest = fmax(greatest, -values[i]);
+  }
+  CHECK(least == 5 && greatest == -5);
+}
+
+static void strided_order(int n) {
+  int pairs[2 * MOST], firsts[MOST], seconds[MOST];
+  for (int i = 0; i < 2 * n; i++) pairs[i] = i;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    firsts[i] = pairs[2 * i];
+    pairs[2 * i + (i & 1)] = -1;
+    seconds[i] = pairs[2 * i + 1];
+  }
+  for (int i = 0; i < n; i++) CHECK(firsts[i] == 2 * i && seconds[i] == (i & 1 ? -1 : 2 * i + 1));
+}
+
+#pragma acc routine seq
+static int pick(int first, int which) {
+  int own[2];
+  own[which] = first;
+  own[1 - which] = 0;
+  return own[0];
+}
+
+static void own_stacks(int n) {
+  int which[MOST], picked[MOST], held[MOST];
+  for (int i = 0; i < n; i++) which[i] = i % 3 == 0;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) picked[i] = pick(i + 1, which[i]);
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    int own[2] = {i, -i};
+    held[i] = own[which[i]];
+  }
+  for (int i = 0; i < n; i++) CHECK(picked[i] == (which[i] ? 0 : i + 1) && held[i] == (which[i] ? -i : i));
+}
+
+int main(void) {
+  for (int n = 1; n <= MOST; n++) {
+    row_ends(n);
+    extremes_skip_nans(n);
+    strided_order(n);
+    own_stacks(n);
+  }
+  puts("PASS");
+}
