@@ -56,6 +56,11 @@ program pgi_dialect
   twice = 2
   !$acc end kernels
   !$acc compare(twice) ! warning: has no effect
+  !$acc parallel loop reduction(total) ! warning: no operator
+  do t = 1, 4
+    if (t > 1 .and. mod(t, 2)) total = total + t
+  end do
+  if (total /= 24 .or. n .or. .not. (byte .and. yes)) error stop 10
   if (sum(twice) /= 16) error stop 8
   if (acc_get_free_memory() <= 0 .or. acc_get_free_memory() > acc_get_memory()) error stop 9
   print '(a)', 'PASS'

@@ -7,13 +7,14 @@ program unsupported
   type(box) :: one
   real, target :: a(9)
   real, pointer :: p(:)
+  character(200) :: text
   real(16) :: wide
   external :: elsewhere
   !$acc serial
   read *, a(1) ! error: input or output other than
   !$acc end serial
   !$acc serial
-  write (10, *) a ! error: a unit other than
+  write (text, *) a ! error: output to a string
   !$acc end serial
   !$acc serial
   print '(t20,f4.1)', a(1) ! error: this format

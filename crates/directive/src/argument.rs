@@ -136,7 +136,10 @@ impl ArgumentReader<'_> {
     fn operator(&mut self, text: &mut Cursor) -> Result<BinaryOp, Diagnostic> {
         let operators = if text.is_fortran { FORTRAN_OPERATORS } else { C_OPERATORS };
         let Some(symbol) = text.before_colon() else {
-            return Err(self.complaint("needs an operator").with_help("write it as in `reduction(+:total)`"));
+            let warning =
+                Diagnostic::warning(self.name.span(), "this reduction has no operator, so it is a sum");
+            self.warnings.push(warning.with_help("write it as in `reduction(+:total)`"));
+            return Ok(BinaryOp::Add);
         };
         if symbol.is("-") {
             let warning = Diagnostic::warning(symbol.span(), "OpenACC has no `-` reduction, so this is `+`");

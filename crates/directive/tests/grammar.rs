@@ -90,6 +90,7 @@ fn sloppy_spellings_draw_one_warning() {
         "loop seq independent",
         "serial num_gangs(2)",
         "loop reduction(-:s)",
+        "loop reduction(s)",
         "enter data",
         "wait;",
     ] {
@@ -107,7 +108,6 @@ fn errors_point_at_the_fault_and_advise() {
         ("kernels private(a)", "private", "it goes on `parallel`, `serial`, `loop`"),
         ("data copyin(zero: a)", "zero", "it takes readonly"),
         ("data copy(a[0:n)", "(a[0:n)", "close each"),
-        ("loop reduction(s)", "reduction", "reduction(+:total)"),
         ("loop reduction(iand:s)", "iand", "use one of + * max"),
         ("loop seq gang", "gang", "remove one"),
         ("parallel device_type(radeon) copy(a)", "copy", "move it before"),

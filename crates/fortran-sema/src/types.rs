@@ -86,7 +86,7 @@ impl Type {
     }
 
     /// The type in which an intrinsic operation on the two is carried out.
-    pub(crate) fn common(self, other: Type) -> Option<Type> {
+    pub fn common(self, other: Type) -> Option<Type> {
         use Type::{Character, Complex, Integer, Logical, Real};
         Some(match (self, other) {
             (Integer(a), Integer(b)) => Integer(a.max(b)),

@@ -10,8 +10,8 @@ use oxacc_source::{Span, without_blanks};
 use super::Host;
 use super::block::means_intrinsic;
 
-/// Their two arguments must be of one kind.
-const BITWISE: [&str; 3] = ["iand", "ior", "ieor"];
+/// gfortran wants their arguments to be of one type, and for most of one kind.
+const OF_ONE_TYPE: &[&str] = &["atan2", "dim", "iand", "ieor", "ior", "max", "min", "mod", "modulo", "sign"];
 
 impl Host<'_, '_> {
     pub(super) fn respell(&mut self, statement: &Stmt) {
@@ -24,6 +24,7 @@ impl Host<'_, '_> {
             let keywords = specifiers.iter().flat_map(|specifier| &specifier.keyword);
             keywords.filter(|it| it.text == "name").for_each(|name| self.editor.patch(name.span, "file"));
         }
+        self.format_non_advancing_list(statement);
         for expr in statement.exprs().into_iter().chain(initial_values(statement)) {
             if has_conditions && !is_plainly_logical(expr) && self.type_of(expr).is_some_and(Type::is_integer)
             {
@@ -31,7 +32,8 @@ impl Host<'_, '_> {
             }
             expr.walk(&mut |inner| {
                 self.compare_logicals(inner);
-                self.widen_bitwise_argument(inner);
+                self.test_integer_operand(inner);
+                self.widen_arguments(inner);
                 self.type_mixed_constructor(inner);
                 self.spell_out_bit_patterns(inner);
                 self.locate_without_target(inner);
@@ -131,6 +133,17 @@ impl Host<'_, '_> {
         Some(())
     }
 
+    /// `write (*, *, advance='no')`.
+    fn format_non_advancing_list(&mut self, statement: &Stmt) -> Option<()> {
+        let StmtKind::Io { kind: ast::IoKind::Write, specifiers, .. } = &statement.kind else { return None };
+        let named =
+            |name| specifiers.iter().find(|it| it.keyword.as_ref().is_some_and(|word| word.text == name));
+        named("advance")?;
+        let format = named("fmt").or(specifiers.get(1)).filter(|format| format.as_expr().is_none())?;
+        self.editor.patch(format.span, "fmt='(*(1x,g0))'");
+        Some(())
+    }
+
     fn compare_logicals(&mut self, expr: &Expr) {
         let ExprKind::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right } = &expr.kind else {
             return;
@@ -146,27 +159,57 @@ impl Host<'_, '_> {
         }
     }
 
-    fn widen_bitwise_argument(&mut self, expr: &Expr) -> Option<()> {
-        let ExprKind::Apply { base, args } = &expr.kind else { return None };
-        let name = base.as_name().filter(|name| BITWISE.contains(name))?;
-        let [first, second] = args.as_slice() else { return None };
-        let kind = |arg: &ast::Arg| {
-            let value = arg.as_expr().filter(|value| !matches!(value.kind, ExprKind::Boz { .. }))?;
-            Some((self.type_of(value).filter(|ty| ty.is_integer())?.kind()?, value.span))
+    /// `rank == 0 .and. verbosity`.
+    fn test_integer_operand(&mut self, expr: &Expr) -> Option<()> {
+        let ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } = &expr.kind else {
+            return None;
         };
-        let (first, second) = (kind(first)?, kind(second)?);
-        if first.0 != second.0 && means_intrinsic(self.sema, self.sema.scope_at(expr.span.start)?, name) {
-            self.editor.wrap(first.min(second).1, "(", &format!(") + 0_{}", first.max(second).0));
+        let is_integer =
+            |side: &&Expr| !is_plainly_logical(side) && self.type_of(side).is_some_and(Type::is_integer);
+        let integer = [&**left, right].into_iter().find(is_integer)?;
+        if !matches!(self.typed(expr)?.kind, sema::ExprKind::Call(_)) {
+            self.editor.wrap(integer.span, "(", " /= 0)");
         }
         Some(())
     }
 
-    /// `[0.0, -1]`.
+    /// `sign(1.0, wide)`, `max(x, 0)`. The arguments get their common type, as they do in device code.
+    fn widen_arguments(&mut self, expr: &Expr) -> Option<()> {
+        let ExprKind::Apply { base, args } = &expr.kind else { return None };
+        let name = base.as_name().filter(|name| OF_ONE_TYPE.contains(name))?;
+        let typed = |arg: &ast::Arg| {
+            let value = arg.as_expr().filter(|value| !matches!(value.kind, ExprKind::Boz { .. }))?;
+            Some((self.type_of(value)?, value.span))
+        };
+        let arguments = args.iter().map(typed).collect::<Option<Vec<_>>>()?;
+        let first = arguments.first()?.0;
+        // NVIDIA's compiler would truncate a real that follows an integer.
+        let (common, one) = match arguments.iter().try_fold(first, |common, (ty, _)| common.common(*ty))? {
+            common @ Type::Integer(kind) => (common, format!("1_{kind}")),
+            common @ Type::Real(kind) if !first.is_integer() => (common, format!("1.0_{kind}")),
+            _ => return None,
+        };
+        if means_intrinsic(self.sema, self.sema.scope_at(expr.span.start)?, name) {
+            for (_, span) in arguments.into_iter().filter(|(ty, _)| *ty != common) {
+                self.editor.wrap(span, "(", &format!(")*{one}"));
+            }
+        }
+        Some(())
+    }
+
+    /// `[0.0, -1]`, `['up', 'down']`.
     fn type_mixed_constructor(&mut self, expr: &Expr) -> Option<()> {
         let ExprKind::Array { type_spec: None, items } = &expr.kind else { return None };
-        items.iter().find(|item| matches!(without_sign(item).kind, ExprKind::Integer { .. }))?;
-        let real = items.iter().find(|item| matches!(without_sign(item).kind, ExprKind::Real { .. }))?;
-        self.editor.wrap(items[0].span, &format!("{} :: ", self.type_of(real)?), "");
+        items.iter().find(|item| {
+            matches!(without_sign(item).kind, ExprKind::Real { .. } | ExprKind::String { .. })
+        })?;
+        let types = items.iter().map(|item| self.type_of(item)).collect::<Option<Vec<_>>>()?;
+        types.iter().find(|&ty| *ty != types[0])?;
+        let common = match types.iter().try_fold(types[0], |common, ty| common.common(*ty))? {
+            Type::Character { kind, length } => format!("character({}, {kind})", length?),
+            common => common.to_string(),
+        };
+        self.editor.wrap(items[0].span, &format!("{common} :: "), "");
         Some(())
     }
 

@@ -56,9 +56,18 @@ impl Typer<'_, '_> {
             return self.function_value(call, span);
         }
         common_rank([&left, &right])?;
-        // NVIDIA's compiler lets logicals be compared.
+        // NVIDIA's compiler lets logicals be compared, and takes an integer beside one for a logical.
         let are_logical = left.ty.is_logical() && right.ty.is_logical();
+        let is_mixed = matches!(
+            [left.ty, right.ty],
+            [Type::Logical(_), Type::Integer(_)] | [Type::Integer(_), Type::Logical(_)]
+        );
         match op {
+            ast::BinaryOp::And | ast::BinaryOp::Or if is_mixed => {
+                let [left, right] =
+                    [left, right].map(|side| self.sema.convert(side, self.sema.default_logical()));
+                self.binary(op, left?, right?, span)
+            }
             ast::BinaryOp::Eq if are_logical => self.sema.binary(BinaryOp::Eqv, left, right, span),
             ast::BinaryOp::Ne if are_logical => self.sema.binary(BinaryOp::Neqv, left, right, span),
             _ => {

@@ -1,11 +1,13 @@
 //! gfortran sees a `#` only in the first column, so it gets copies of sources that have indented ones.
-//! The same goes for directives in capitals, for `##`, and for UTF-16, which only its preprocessor cannot read.
+//! The same goes for directives in capitals, for `##`, for macros that name themselves, and for UTF-16, which only
+//! its preprocessor cannot read.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use oxacc_fortran_syntax::plain_text;
 use oxacc_source::{Location, line_marker, quoted};
 
@@ -16,6 +18,9 @@ const DIRECTIVES: &[&str] = &[
     "if", "ifdef", "ifndef", "elif", "else", "endif", "define", "undef", "include", "error", "warning",
     "pragma",
 ];
+
+/// Goes before a macro's name in its own text, until the preprocessor has run.
+const OWN_NAME: &str = "oxacc_own_";
 
 /// A source, then every header that it may include.
 pub struct Sources {
@@ -76,7 +81,9 @@ impl Sources {
             let (copy, original) = names.iter().find(|(copy, _)| marker.contains(copy))?;
             Some(marker.replace(copy, original).into_bytes())
         };
-        lines(output).flat_map(|line| renamed(line).unwrap_or_else(|| line.to_vec())).collect()
+        lines(&output.replace(OWN_NAME, ""))
+            .flat_map(|line| renamed(line).unwrap_or_else(|| line.to_vec()))
+            .collect()
     }
 
     fn unindent(&mut self, index: usize, include_folders: &[PathBuf]) {
@@ -84,12 +91,11 @@ impl Sources {
         let beside = folder_of(&self.files[index].path).to_owned();
         let mut text = Vec::with_capacity(original.len());
         self.is_unreadable |= original.contains(&0);
-        let mut is_in_macro = false;
+        let mut open_macro = None;
         for line in lines(&plain_text(&original)) {
             let (name, rest) = directive(line).map_or((None, line), |(name, rest)| (Some(name), rest));
-            is_in_macro |= name == Some("define");
-            let rest = if is_in_macro { &pasted(rest) } else { rest };
-            is_in_macro &= line.trim_ascii_end().ends_with(b"\\");
+            let rest = &macro_line(rest, name == Some("define"), &mut open_macro)[..];
+            open_macro.take_if(|_| !line.trim_ascii_end().ends_with(b"\\"));
             let start = name.map_or(String::new(), |name| format!("#{name}"));
             // Blanks after the `#` trouble nothing.
             self.is_unreadable |= !line.ends_with(rest)
@@ -124,6 +130,19 @@ fn directive(line: &[u8]) -> Option<(&'static str, &[u8])> {
     let name = rest.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next()?;
     let known = DIRECTIVES.iter().find(|known| known.as_bytes().eq_ignore_ascii_case(name))?;
     Some((known, &rest[name.len()..]))
+}
+
+/// `text` as gfortran must see it, if it is part of a macro. `open_macro` is that macro's name.
+fn macro_line(text: &[u8], is_start: bool, open_macro: &mut Option<Vec<u8>>) -> Vec<u8> {
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let mut pieces = text.chunk_by(|one, next| is_in_word(one) == is_in_word(next));
+    let head: Vec<&[u8]> = pieces.by_ref().take(if is_start { 2 } else { 0 }).collect();
+    if let [_blanks, name] = head[..] {
+        *open_macro = Some(name.to_vec());
+    }
+    let Some(name) = open_macro else { return text.to_vec() };
+    let hidden = |piece| [if piece == *name { OWN_NAME.as_bytes() } else { &[] }, piece];
+    pasted(&head.into_iter().chain(pieces.flat_map(hidden)).collect::<Vec<_>>().concat())
 }
 
 /// A macro's text with each `##` outside strings as an empty comment, which is how gfortran pastes.

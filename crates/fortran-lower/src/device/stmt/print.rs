@@ -3,6 +3,7 @@
 use oxacc_fortran_sema::{self as sema, Result, Value};
 use oxacc_fortran_syntax::ast::{self, IoKind};
 use oxacc_ir::{self as ir, Callee, Expr, ExprKind, StmtKind, UnaryOp};
+use oxacc_source::Diagnostic;
 
 use super::format::Format;
 use crate::device::Lowerer;
@@ -47,7 +48,11 @@ impl Lowerer<'_> {
             match (keyword, value.as_ref().map(sema::Expr::constant)) {
                 ("unit" | "fmt", None) => {}
                 ("unit", Some(Some(&Value::Integer(unit)))) if UNITS.contains(&(unit as i64)) => {}
-                ("unit", _) => return Err(self.unsupported("a unit other than `*`, 6 and 0")),
+                ("unit", _) if value.as_ref().is_some_and(|unit| unit.ty.is_integer()) => {
+                    let message = "device code writes this to standard output, whatever the unit";
+                    self.messages.push(Diagnostic::warning(specifier.span, message));
+                }
+                ("unit", _) => return Err(self.unsupported("output to a string")),
                 ("fmt", Some(Some(format))) => line.edits = Some(self.format(format)?),
                 ("advance", Some(Some(Value::Character(text)))) => {
                     advances = text.trim_ascii_end().eq_ignore_ascii_case(b"yes")
