@@ -77,7 +77,7 @@ impl Fault {
             }
             Fault::ComputedGoto => cannot("jump to a computed label"),
             Fault::SharedMemory(bytes) => over_limit("shared memory", *bytes, MOST_SHARED_BYTES)
-                .with_help("use fewer or smaller arrays that are private to a gang"),
+                .with_help("use fewer or smaller arrays that are `shared` or private to a gang"),
             Fault::Parameters(bytes) => over_limit("arguments", *bytes, MOST_PARAMETER_BYTES)
                 .with_help("name large structures in a data clause, or split the loop"),
             Fault::ThreadLocal(name) => cannot(&format!("use `{}`, which is thread-local", shown(name))),

@@ -4,6 +4,7 @@ mod atomic;
 mod expr;
 mod file_scope;
 mod function;
+mod loops;
 mod names;
 mod place;
 mod stmt;
