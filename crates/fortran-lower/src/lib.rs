@@ -20,6 +20,7 @@ macro_rules! support_files {
 pub const SUPPORT_FILES: &[(&str, &str)] = support_files![
     "oxacc_support.f90",
     "oxacc_addresses.f90",
+    "oxacc_results.f90",
     "oxacc_c_pointer_tables.f90",
     "oxacc_c_routines.f90",
     "oxacc_arguments.f90",

@@ -6,6 +6,12 @@ integer(8) function oxacc_at(x)
   oxacc_at = loc(x)
 end function oxacc_at
 
+integer(8) function oxacc_at_intrinsic(x)
+  implicit none
+  integer(1), intent(in), target :: x
+  oxacc_at_intrinsic = loc(x)
+end function oxacc_at_intrinsic
+
 integer(8) function oxacc_at_any_rank(x, what)
   use, intrinsic :: iso_c_binding, only: c_loc
   use, intrinsic :: iso_fortran_env, only: error_unit

@@ -13,7 +13,7 @@ module oxacc_support
   implicit none
   private
   public :: oxacc_site, oxacc_pure_site, oxacc_at, oxacc_stride, oxacc_aim, oxacc_fence
-  public :: oxacc_at_any_rank, oxacc_dynamic_type, oxacc_dynamic_bytes
+  public :: oxacc_at_intrinsic, oxacc_at_any_rank, oxacc_dynamic_type, oxacc_dynamic_bytes
   public :: oxacc_cuda_adopt, oxacc_cuda_assign, oxacc_cuda_configure, oxacc_cuda_wait, oxacc_grid_counter
   public :: oxacc_cuda_borrow, oxacc_cuda_disown, oxacc_cuda_present
 
@@ -35,10 +35,15 @@ module oxacc_support
   end interface
 
   interface
-    ! The address of a scalar or an element, of any type, with no copy made.
+    ! The address of a scalar or an element of a derived type or class, with no copy made.
     pure integer(8) function oxacc_at(x)
       class(*), intent(in), target :: x
     end function oxacc_at
+
+    ! The same for an intrinsic type. A `class(*)` dummy would get a wrong address for an external function's result.
+    pure integer(8) function oxacc_at_intrinsic(x)
+      type(*), intent(in), target :: x
+    end function oxacc_at_intrinsic
 
     ! The address of an array of assumed rank, which must have no gaps. `what` names it in a message.
     pure integer(8) function oxacc_at_any_rank(x, what)

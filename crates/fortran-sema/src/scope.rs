@@ -21,9 +21,9 @@ pub struct Scope<'a> {
     /// The program unit or procedure that it is, or is in.
     pub unit: &'a ast::Unit,
     pub span: Span,
-    /// The procedure that it defines, or that an interface body describes.
     /// The name under which the linker knows what a module or submodule declares.
     pub module: Option<String>,
+    /// The procedure that it defines, or that an interface body describes.
     pub procedure: Option<SymbolId>,
     /// What it declares, in source order.
     pub symbols: Vec<SymbolId>,

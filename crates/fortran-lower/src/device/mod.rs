@@ -27,7 +27,7 @@ use oxacc_fortran_syntax::{File, ast};
 use oxacc_ir as ir;
 use oxacc_source::{Code, Diagnostic, SourceText, Span};
 
-pub use operand::{Operand, Path, Property, Step};
+pub use operand::{Operand, Path, Property, Step, address_of};
 pub use site::Captured;
 
 pub struct Lowerer<'a> {

@@ -1,6 +1,6 @@
 //! What host code must work out for a site, and pass to it.
 
-use oxacc_fortran_sema::SymbolId;
+use oxacc_fortran_sema::{SymbolId, Type};
 
 /// One entry in a site's array of 64-bit integers. One that concerns a path is 0 if the path leads nowhere:
 /// through something absent, unallocated or not associated, or through a subscript out of range.
@@ -91,4 +91,10 @@ impl Path {
     pub fn last(&self) -> SymbolId {
         self.0[self.0.len() - 1].symbol
     }
+}
+
+/// Fortran for the address of a scalar or an element.
+pub fn address_of(scalar: &str, ty: Type) -> String {
+    let is_intrinsic = ty.kind().is_some();
+    format!("{}({scalar})", if is_intrinsic { "oxacc_at_intrinsic" } else { "oxacc_at" })
 }

@@ -17,6 +17,7 @@ mod host_data;
 mod namesakes;
 mod neighbours;
 mod operands;
+mod own_result;
 mod site;
 mod view;
 
@@ -206,6 +207,7 @@ impl<'a> Host<'a, '_> {
     fn edit_expressions(&mut self, statement: &Stmt) {
         self.respell(statement);
         self.use_stand_ins(statement);
+        self.pass_own_result(statement);
     }
 
     fn inner_statements(&mut self, scope: ScopeId, construct: &'a Stmt) {

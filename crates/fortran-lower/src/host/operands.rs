@@ -10,7 +10,7 @@ use oxacc_fortran_syntax::ast;
 use oxacc_source::{Location, Span};
 
 use super::block::{Block, deferred_shape};
-use crate::device::{Operand, Path, Property, Step};
+use crate::device::{Operand, Path, Property, Step, address_of};
 
 /// The usual name for the array of operands.
 pub const OPERANDS: &str = "oxacc_operands";
@@ -168,7 +168,7 @@ impl Probe<'_, '_> {
                 extents.iter().map(|extent| format!("{extent} > 0")).collect::<Vec<_>>().join(" .and. "),
             );
         }
-        self.set(Property::Address, &format!("oxacc_at({})", element(name, &lowers)));
+        self.set(Property::Address, &address_of(&element(name, &lowers), variable.ty));
         self.set(Property::DynamicType, &format!("oxacc_dynamic_type({})", element(name, &lowers)));
         self.set(Property::DynamicBytes, &format!("oxacc_dynamic_bytes({})", element(name, &lowers)));
         (0..variable.rank)
@@ -197,8 +197,7 @@ impl Probe<'_, '_> {
         dimension: u8,
     ) -> Result<()> {
         let Some(slot) = self.slot(Property::Stride(dimension)) else { return Ok(()) };
-        let first =
-            self.slot(Property::Address).unwrap_or_else(|| format!("oxacc_at({})", element(name, lowers)));
+        let first = self.slot(Property::Address).unwrap_or_else(|| address_of(&element(name, lowers), ty));
         let mut next = lowers.to_vec();
         next[usize::from(dimension)] += " + 1";
         let bytes = match ty {
@@ -210,7 +209,7 @@ impl Probe<'_, '_> {
         let what = self.named_in_message(name);
         let guard =
             extents.get(usize::from(dimension)).map_or(String::new(), |extent| format!("if ({extent} > 1) "));
-        let distance = format!("oxacc_at({}) - {first}", element(name, &next));
+        let distance = format!("{} - {first}", address_of(&element(name, &next), ty));
         self.block.push(format!("{guard}{slot} = oxacc_stride({distance}, {bytes}, {what})"));
         Ok(())
     }

@@ -5,7 +5,7 @@ use oxacc_ir::{Storage, VisibleClause};
 
 use super::Capture;
 use crate::device::object::Object;
-use crate::device::{Lowerer, Path};
+use crate::device::{Lowerer, Path, address_of};
 
 impl Lowerer<'_> {
     pub(in crate::device) fn take_host_elements(&mut self) {
@@ -20,7 +20,7 @@ impl Lowerer<'_> {
         }
         let subscripts = path.0[path.0.len() - 1].subscripts.join(",");
         let (text, ty) = (format!("{}({subscripts})", path.text()), self.sema.variable(path.last())?.ty);
-        let (var, object) = self.outside_scalar(&text, ty, &format!("oxacc_at({text})"), false)?;
+        let (var, object) = self.outside_scalar(&text, ty, &address_of(&text, ty), false)?;
         // OpenACC may have a copy with another value.
         if let Storage::Host(host) = &mut self.unit.vars[var].storage {
             host.visible_clause = VisibleClause::Data;
