@@ -1,4 +1,4 @@
-//! Keeps the device copy of a declared allocatable or pointer in step with its allocation.
+//! Keeps the device copy of an allocatable or pointer in step with its allocation.
 
 use oxacc_fortran_sema::{self as sema, Attributes, Declare, Result, ScopeId, SubroutineCall, SymbolId};
 use oxacc_fortran_syntax::ast::{Arg, Expr, ExprKind, Stmt, StmtKind};
@@ -6,7 +6,7 @@ use oxacc_ir::{DataAction, SiteKind};
 use oxacc_source::Span;
 
 use super::Host;
-use super::block::Block;
+use super::block::{Block, means_intrinsic};
 use super::declare::clause;
 use super::operands;
 use super::site::Call;
@@ -23,6 +23,23 @@ impl Host<'_, '_> {
                 if is_kept { DataAction::Detach } else { DataAction::Delete },
             )
         })
+    }
+
+    /// For `a = maxval(b, 1)` gfortran gives `a` new memory even if it has the right shape, and that is not present.
+    /// It does not for `a = (maxval(b, 1))`.
+    pub(super) fn assign_in_place(&mut self, scope: ScopeId, statement: &Stmt) -> Option<()> {
+        let StmtKind::Assignment { target, value } = &statement.kind else { return None };
+        let ExprKind::Apply { base, .. } = &value.kind else { return None };
+        if matches!(target.kind, ExprKind::Apply { .. })
+            || !means_intrinsic(self.sema, scope, base.as_name()?)
+        {
+            return None;
+        }
+        let target = self.typed(target).filter(|target| target.rank > 0)?;
+        if self.sema.symbol(target.designator()?.last().symbol).has(Attributes::ALLOCATABLE) {
+            self.editor.wrap(value.span, "(", ")");
+        }
+        Some(())
     }
 
     pub(super) fn creation(&mut self, scope: ScopeId, symbol: SymbolId, span: Span) -> Result<Call> {

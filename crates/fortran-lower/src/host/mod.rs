@@ -199,6 +199,9 @@ impl<'a> Host<'a, '_> {
             }
             _ => {}
         }
+        if self.openacc || self.file.is_cuda {
+            self.assign_in_place(scope, statement);
+        }
         self.edit_expressions(statement);
         self.inner_statements(scope, statement);
         Ok(())
