@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_int};
 
 use oxacc_abi::COUNTER;
 
-use super::{Device, Queue, pool};
-use crate::error::{self, Fault, fail};
+use super::{Device, Queue};
+use crate::error;
 use crate::launch::{Call, Need};
 use crate::raw;
 use crate::shape::Shape;
@@ -32,21 +32,6 @@ pub fn with_parameters(device: &dyn Device, call: &mut Call, shape: Shape, run: 
         need.copy_back(memory + need.offset);
     }
     device.release(memory, Queue::Synchronous);
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn ox_allocate(bytes: i64) -> usize {
-    pool::allocate_on_host(bytes.max(0) as usize).unwrap_or_else(|| {
-        fail(
-            Fault::OutOfMemory,
-            format!("there is no room for an automatic or private array of {bytes} bytes"),
-        )
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn ox_release(memory: usize) {
-    pool::release_on_host(memory);
 }
 
 #[unsafe(no_mangle)]

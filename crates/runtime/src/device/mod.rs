@@ -1,5 +1,6 @@
 //! The devices, behind one trait.
 
+mod automatic;
 pub mod check;
 mod cpu_code;
 mod crowding;

@@ -7,7 +7,7 @@ use std::ptr;
 use oxacc_abi::Probe;
 
 use super::{RED_ZONE, Watcher};
-use crate::device::{cpu_code, pool};
+use crate::device::automatic;
 use crate::raw;
 
 /// Lets the hooks reach the watcher while `run` runs a kernel on this thread.
@@ -96,7 +96,7 @@ extern "C" fn ox_check_shared(start: usize, bytes: usize, name: *const c_char) {
 
 #[unsafe(no_mangle)]
 extern "C" fn ox_check_allocate(bytes: i64) -> usize {
-    let start = cpu_code::ox_allocate(bytes.max(0).saturating_add(RED_ZONE as i64));
+    let start = automatic::ox_allocate(bytes.max(0).saturating_add(RED_ZONE as i64));
     with_running(|watcher| {
         super::super::poison(start..start + bytes.max(0) as usize);
         watcher.add_allocation(start, bytes.max(0) as usize);
@@ -107,7 +107,7 @@ extern "C" fn ox_check_allocate(bytes: i64) -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn ox_check_release(start: usize) {
     with_running(|watcher| watcher.remove_allocation(start));
-    pool::release_on_host(start);
+    automatic::ox_release(start);
 }
 
 #[inline(always)]
