@@ -8,6 +8,7 @@
 #include "operations.h"
 
 void ox_launch_bounds(int threads, int blocks) {}
+void ox_register_budget(int registers) {}
 
 unsigned ox_widen_mask(unsigned lanes) { return lanes; }
 

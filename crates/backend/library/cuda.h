@@ -18,6 +18,7 @@ unsigned ox_active_lanes(int place) { return active_mask(); }
 unsigned ox_widen_mask(unsigned lanes) { return active_mask() == ~0u ? ~0u : lanes; }
 void ox_yield(void) {}
 void ox_launch_bounds(int threads, int blocks) {}
+void ox_register_budget(int registers) {}
 
 void *ox_describe(const char *name, int kind, void *base, const long *shape, long length) { return base; }
 long ox_clock(void) { return cycles(); }

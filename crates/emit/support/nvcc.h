@@ -47,6 +47,7 @@ template <class T> OX_INLINE T ox_max(T a, T b) { return a < b ? b : a; }
 #define ox_clock ::clock64
 #define ox_dynamic_shared() ({ extern __shared__ __align__(16) char ox_dynamic[]; (void *)ox_dynamic; })
 #define ox_launch_bounds(threads, blocks)
+#define ox_register_budget(registers)
 #define ox_describe(name, kind, base, shape, length) (base)
 #define ox_allocate ::malloc
 #define ox_release ::free

@@ -37,6 +37,9 @@ void *ox_dynamic_shared(void);
 /* CUDA's __launch_bounds__, as a kernel's own statement. Both are constants, and `blocks` may be 0. */
 void ox_launch_bounds(int threads, int blocks);
 
+/* CUDA's __maxnreg__, likewise. */
+void ox_register_budget(int registers);
+
 /* Tells the `check` device of a variable at `base`, and returns that. Only code that is built for it does so.
    `shape` is an element's bytes, and then each dimension's lower bound, extent and stride in elements. */
 void *ox_describe(const char *name, int kind, void *base, const long *shape, long length);

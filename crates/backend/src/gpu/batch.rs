@@ -48,7 +48,8 @@ impl<'a> Batch<'a> {
         let (libdevice, queue) = (&Libdevice::at(supplies.libdevice), Mutex::new(self.shares.iter()));
         let work = || {
             let shares = std::iter::from_fn(|| queue.lock().ok()?.next().map(Vec::as_slice));
-            Generator { machine: machine_for(settings, 0)?, settings, libdevice, supplies }
+            let [machine, quick_machine] = [true, false].map(|optimizes| machine_for(settings, 0, optimizes));
+            Generator { machine: machine?, quick_machine: quick_machine?, settings, libdevice, supplies }
                 .generate(&self.bitcode, shares)
         };
         thread::scope(|scope| {

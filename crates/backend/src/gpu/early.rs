@@ -15,8 +15,9 @@ const REACH: usize = 1000;
 
 /// Takes the loads of scalar globals, and what is worked out from them, out of loops that do not change them.
 /// LLVM leaves a conditional one in place, as it cannot know that a slot always leads to its variable.
-pub fn hoist_globals<'s>(module: &Module<'s>, slots: &[&Slot], machine: &Machine) -> Result<(), Error> {
-    let mut has_scalars = false;
+/// Returns how many such globals there are.
+pub fn hoist_globals<'s>(module: &Module<'s>, slots: &[&Slot], machine: &Machine) -> Result<usize, Error> {
+    let mut scalars = HashSet::new();
     for slot in slots {
         for address in module.variable(&slot.name).into_iter().flat_map(uses_through_casts) {
             let is_whole = |load: &Value<'s>| {
@@ -26,11 +27,14 @@ pub fn hoist_globals<'s>(module: &Module<'s>, slots: &[&Slot], machine: &Machine
                 && let Some(load) = uses_through_casts(address).into_iter().find(is_whole)
             {
                 address.mark_readable(module.session, slot.bytes, load.alignment());
-                has_scalars = true;
+                scalars.insert(&slot.name);
             }
         }
     }
-    if has_scalars { machine.run(module, "function(loop-mssa(licm))") } else { Ok(()) }
+    if !scalars.is_empty() {
+        machine.run(module, "function(loop-mssa(licm))")?;
+    }
+    Ok(scalars.len())
 }
 
 /// Returns how many loads have moved.

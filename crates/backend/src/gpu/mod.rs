@@ -2,6 +2,7 @@
 
 mod atomics;
 mod batch;
+mod constants;
 mod division;
 mod early;
 pub mod maths;
@@ -15,7 +16,7 @@ use std::path::Path;
 
 use crate::device::slots::Slot;
 use crate::embed::Ptx;
-use crate::llvm::{Machine, Module, Session, Value};
+use crate::llvm::{Machine, Module, Opcode, Session, Value};
 use crate::{Device, Error, arithmetic, extract, names};
 pub use batch::Batch;
 use maths::Libdevice;
@@ -57,6 +58,8 @@ pub struct Image<'a> {
 
 struct Generator<'a> {
     machine: Machine,
+    /// It only selects instructions, in a third of the time.
+    quick_machine: Machine,
     settings: Device,
     libdevice: &'a Libdevice<'a>,
     supplies: Supplies<'a>,
@@ -105,36 +108,57 @@ impl Generator<'_> {
         if self.flushes() {
             module.set_integer_flag("nvvm-reflect-ftz", 1);
         }
-        module.function(image.form).inspect(|&form| set_launch_bounds(form));
+        module.function(image.form).inspect(|&form| set_bounds(form));
+        let is_general = names::is_general(image.form);
         // The optimiser may itself call for a mathematical function.
         loop {
             self.link_libraries(module)?;
             self.set_interface(module, image);
-            self.machine
-                .run(module, if names::is_general(image.form) { QUICK_PASSES } else { "default<O3>" })?;
+            self.machine.run(module, if is_general { QUICK_PASSES } else { "default<O3>" })?;
             if !maths::has_unbound(module) {
                 break;
             }
         }
-        early::hoist_globals(module, &image.slots, &self.machine)?;
-        let early_loads = module.function(image.form).map_or(0, |form| early::load_early(module, form));
-        let divisions = division::expand(module, &self.machine)?;
-        let remarks = remarks::comments(&[
-            ("Loads made ahead of a division or square root", early_loads),
-            ("Divisions that share a reciprocal", divisions.sharing),
-            ("Divisions that run side by side", divisions.grouped),
-        ]);
+        let mut gains = if is_general { Vec::new() } else { self.tune(module, image)? };
         module.function(image.form).inspect(|&form| atomics::keep_loads_coherent(form));
         let entry = names::ptx_entry(image.form);
         module.function(&entry).or(module.variable(&entry)).inspect(|namesake| namesake.set_name(""));
         module.function(image.form).inspect(|form| form.set_name(&entry));
-        let ptx = match LARGE_PARAMETERS {
-            (bytes, ptx_version) if image.parameter_bytes > bytes => {
-                machine_for(self.settings, ptx_version)?.assembly(module)
-            }
-            _ => self.machine.assembly(module),
-        };
-        Ok(stores::narrow_first(&ptx?) + &remarks)
+        let ptx = stores::narrow_first(&self.assembly(module, image)?);
+        gains.extend(
+            (!is_general)
+                .then(|| ("Accesses that move several numbers at once", remarks::wide_accesses(&ptx))),
+        );
+        Ok(ptx + &remarks::comments(&gains))
+    }
+
+    /// Returns each remark with how often it applies.
+    fn tune(&self, module: &Module, image: &Image) -> Result<Vec<(&str, usize)>, Error> {
+        let hoisted_globals = early::hoist_globals(module, &image.slots, &self.machine)?;
+        let early_loads = module.function(image.form).map_or(0, |form| early::load_early(module, form));
+        let divisions = division::expand(module, &self.machine)?;
+        let constants = constants::tabulate(module);
+        Ok(vec![
+            ("Scalar globals that may be loaded ahead of their loops", hoisted_globals),
+            ("Loads made ahead of a division or square root", early_loads),
+            ("Divisions that share a reciprocal", divisions.sharing),
+            ("Divisions that run side by side", divisions.grouped),
+            ("Coefficients kept in constant memory", constants),
+        ])
+    }
+
+    fn assembly(&self, module: &Module, image: &Image) -> Result<String, Error> {
+        let (most_bytes, ptx_version) = LARGE_PARAMETERS;
+        if image.parameter_bytes > most_bytes {
+            return machine_for(self.settings, ptx_version, true)?.assembly(module);
+        }
+        // Only the optimising generator knows local memory, where an atomic instruction would trap.
+        let is_local = |instruction: Value| instruction.opcode() == Some(Opcode::LLVMAlloca);
+        if !names::is_general(image.form) || module.instructions().any(is_local) {
+            return self.machine.assembly(module);
+        }
+        self.machine.run(module, "generic-to-nvvm,function(infer-address-spaces)")?;
+        self.quick_machine.assembly(module)
     }
 
     fn link_libraries(&self, module: &Module) -> Result<(), Error> {
@@ -169,11 +193,15 @@ impl Generator<'_> {
     }
 }
 
-/// Hands the numbers in a call of `ox_launch_bounds` to the assembler.
-fn set_launch_bounds(form: Value) {
-    let is_bounds = |call: &Value| call.callee().is_some_and(|callee| callee.name() == "ox_launch_bounds");
-    for call in form.instructions().into_iter().filter(is_bounds) {
-        for (attribute, operand) in ["nvvm.maxntid", "nvvm.minctasm"].into_iter().zip(call.operands()) {
+/// Hands the numbers in calls of `ox_launch_bounds` and `ox_register_budget` to the assembler.
+fn set_bounds(form: Value) {
+    for call in form.instructions() {
+        let attributes: &[&str] = match call.callee().map(Value::name).as_deref() {
+            Some("ox_launch_bounds") => &["nvvm.maxntid", "nvvm.minctasm"],
+            Some("ox_register_budget") => &["nvvm.maxnreg"],
+            _ => continue,
+        };
+        for (attribute, operand) in attributes.iter().zip(call.operands()) {
             if let Some(bound @ 1..) = operand.as_integer() {
                 form.set_attribute(attribute, &bound.to_string());
             }
@@ -181,8 +209,8 @@ fn set_launch_bounds(form: Value) {
     }
 }
 
-fn machine_for(settings: Device, least_ptx_version: u32) -> Result<Machine, Error> {
+fn machine_for(settings: Device, least_ptx_version: u32, optimizes: bool) -> Result<Machine, Error> {
     let served = TARGETS.iter().rfind(|(capability, _)| Some(*capability) <= settings.capability);
     let &(capability, ptx_version) = served.unwrap_or(&TARGETS[0]);
-    Machine::gpu(capability, ptx_version.max(least_ptx_version))
+    Machine::gpu(capability, ptx_version.max(least_ptx_version), optimizes)
 }

@@ -11,11 +11,15 @@ pub fn comments(counted: &[(&str, usize)]) -> String {
     made.map(|(text, count)| format!("{MARK}{text}: {count}\n")).collect()
 }
 
-/// As `-Minfo` prints them, under the kernel's name. A general form seldom runs, and would only repeat them.
+pub fn wide_accesses(ptx: &str) -> usize {
+    ["ld.global.v", "ld.global.nc.v", "st.global.v"].iter().map(|access| ptx.matches(access).count()).sum()
+}
+
+/// As `-Minfo` prints them, under the kernel's name.
 pub fn shown(image: &Ptx) -> String {
     let remarks = image.text.lines().rev().map_while(|line| line.strip_prefix(MARK));
     let lines = remarks.fold(String::new(), |later, remark| format!("{:9}{remark}\n{later}", ""));
-    match lines.is_empty() || names::is_general(&image.form) {
+    match lines.is_empty() {
         true => String::new(),
         false => format!("kernel {}:\n{lines}", names::ptx_entry(&image.form).trim_end_matches("_gpu")),
     }

@@ -14,10 +14,12 @@ use llvm_sys::support::LLVMParseCommandLineOptions;
 use super::{Module, UNNAMED};
 use crate::Error;
 
-const LLVM_COMMAND_LINE: [&CStr; 8] = [
+const LLVM_COMMAND_LINE: [&CStr; 9] = [
     c"oxacc",
     // Without this, libdevice takes approximate square roots.
     c"-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
+    // That pass turns a sum of 32-bit offsets into one of 64-bit ones, which costs a GPU twice the work.
+    c"-disable-separate-const-offset-from-gep",
     // A masked loop then has masks that `masked_ends` can recognise.
     c"-force-tail-folding-style=data",
     // A sum in double precision then does not halve the lanes of a loop over singles.
@@ -47,13 +49,13 @@ impl Machine {
         Machine::new(target(&triple)?.create_target_machine(&triple, "x86-64", "", level, relocation, model))
     }
 
-    pub fn gpu(capability: u32, ptx_version: u32) -> Result<Machine, Error> {
+    pub fn gpu(capability: u32, ptx_version: u32, optimizes: bool) -> Result<Machine, Error> {
         let triple = TargetTriple::create("nvptx64-nvidia-cuda");
         Machine::new(target(&triple)?.create_target_machine(
             &triple,
             &format!("sm_{capability}"),
             &format!("+ptx{ptx_version}"),
-            OptimizationLevel::Aggressive,
+            if optimizes { OptimizationLevel::Aggressive } else { OptimizationLevel::None },
             RelocMode::Default,
             CodeModel::Default,
         ))
@@ -111,13 +113,7 @@ fn target(triple: &TargetTriple) -> Result<Target, Error> {
         Target::initialize_x86(&InitializationConfig::default());
         Target::initialize_nvptx(&InitializationConfig::default());
         ffi!(LLVMInstallFatalErrorHandler(Some(give_up)));
-        let mut words = LLVM_COMMAND_LINE.map(CStr::as_ptr).to_vec();
-        words.extend(
-            std::env::var("XL")
-                .unwrap_or_default()
-                .split_whitespace()
-                .map(|w| std::ffi::CString::new(w).unwrap().into_raw().cast_const()),
-        );
+        let words = LLVM_COMMAND_LINE.map(CStr::as_ptr);
         ffi!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), UNNAMED));
     });
     let name = triple.as_str().to_string_lossy();

@@ -165,6 +165,16 @@ impl<'s> Module<'s> {
         variable
     }
 
+    /// A local variable in another address space.
+    pub fn define_variable_in(&self, space: u32, name: &str, contents: Value<'s>) -> Value<'s> {
+        let variable =
+            Value::new(ffi!(LLVMAddGlobalInAddressSpace(self.raw(), contents.type_of().0, UNNAMED, space)));
+        variable.set_name(name);
+        variable.set_initializer(Some(contents));
+        variable.set_linkage(Linkage::LLVMInternalLinkage);
+        variable
+    }
+
     pub fn private_constant(&self, contents: Value<'s>) -> Value<'s> {
         let variable = self.define_variable("", contents, Linkage::LLVMPrivateLinkage);
         variable.make_constant();

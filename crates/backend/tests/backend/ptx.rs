@@ -125,3 +125,28 @@ fn only_large_parameters_need_newer_ptx() {
     assert_holds(&compile(2000).unwrap(), &[".version 8.1"], &[".local"]);
     assert!(compile(9000).unwrap_err()[0].message.contains("bytes of arguments"));
 }
+
+#[test]
+fn many_long_constants_come_from_a_table() {
+    let polynomial = |terms: usize| {
+        let sum = (0..terms).fold("0.5".to_owned(), |sum, term| format!("({sum}) * a + {term}.1"));
+        ptx(&format!("double *q = (double *)y, a = *q; *q = {sum};"))
+    };
+    assert_eq!(polynomial(9).matches("ld.const").count(), 9);
+    assert_holds(&polynomial(9), &["0d3FE0000000000000", "Coefficients kept in constant memory: 9"], &[]);
+    assert_holds(&polynomial(3), &[], &[".const"]);
+}
+
+#[test]
+fn a_sum_of_offsets_is_widened_once() {
+    let body =
+        "int i = ox_thread_index(0) + 1, n = x[0], j = ox_block_index(0) * n; y[j + i] = x[j + n + i];";
+    assert_holds(&ptx(body), &["mul.wide.s32"], &["shl.b64"]);
+}
+
+#[test]
+fn the_users_limit_on_registers_overrides_a_budget() {
+    let (body, device) = ("ox_register_budget(128); *y = *x;", options().device);
+    assert_holds(&ptx(body), &[".maxnreg 128"], &["call"]);
+    assert_holds(&ptx_with(body, Device { max_registers: Some(40), ..device }), &[".maxnreg 40"], &[]);
+}

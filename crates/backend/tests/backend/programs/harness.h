@@ -34,6 +34,7 @@ typedef void CpuEntry(void **arguments, const Gang *gang);
 const void *ox_gpu_code(void (*function)(void), const char *name);
 const void *ox_cpu_code(void (*function)(void));
 int ox_thread_index(int axis), ox_block_index(int axis), ox_block_size(int axis);
+void ox_register_budget(int registers);
 void ox_sync_block(void);
 unsigned ox_shuffle_word(unsigned lanes, unsigned value, int from_lane);
 int acc_on_device(int type);
