@@ -8,7 +8,8 @@ shared_with_c! {
     constants {
         /// The kernel receives the `bytes` at `address`.
         VALUE: u32 = 0;
-        /// `address` is a [`crate::Data`], and the kernel receives its `device`.
+        /// `address` is a [`crate::Data`], and the kernel receives its `device`. The fast GPU form needs that to be a
+        /// multiple of `bytes`, unless that is 0.
         READ: u32 = 1;
         WRITE: u32 = 2;
         /// The kernel receives a place to read and write the host variable at `address`: its device copy, or

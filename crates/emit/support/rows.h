@@ -7,6 +7,11 @@ OX_INLINE int ox_is_aligned(const void *address, int bytes) { return (unsigned l
 #define OX_LOAD_WIDE(items, address) __builtin_memcpy(items, __builtin_assume_aligned(address, sizeof items), sizeof items)
 #define OX_STORE_WIDE(items, address) __builtin_memcpy(__builtin_assume_aligned(address, sizeof items), items, sizeof items)
 
+/* The widest access that suits records of this size. A fast form runs only if its arrays of them are so aligned. */
+#define OX_RECORD_ALIGNMENT(bytes) (__builtin_constant_p(bytes) ? ((bytes) | 16) & -((bytes) | 16) : 1)
+#define OX_ASSUME_RECORDS(array, elements) \
+  (void)__builtin_assume_aligned(array, OX_RECORD_ALIGNMENT((long)sizeof *(array) * elements))
+
 /* The calling thread's `pitch` bytes of shared memory, in a block of at most `threads`. */
 #define OX_OWN_TILES(threads, pitch) ((signed char *)OX_SHARED_MEMORY(tiles, threads * pitch) + ox_thread_in_block() * pitch)
 

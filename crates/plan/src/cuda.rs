@@ -18,7 +18,8 @@ pub fn kernel(cx: &mut Context, mut body: Vec<Stmt>, span: Span) -> RegionPlan {
     let homes = routine_homes(cx.unit, &code, None);
     let name = cx.kernel_name(span);
     let work = Work::Serial(code.body);
-    let kernel = Kernel { name, span, is_cuda: true, arguments, reductions: Vec::new(), homes, work };
+    let kernel =
+        Kernel { name, span, is_cuda: true, arguments, reductions: Vec::new(), homes, registers: None, work };
     explain::cuda_kernel(cx, &kernel);
     RegionPlan { data: Vec::new(), steps: vec![Step::Launch(Box::new(kernel))] }
 }

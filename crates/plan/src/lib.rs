@@ -31,7 +31,7 @@ pub use model::*;
 use prepare::classify::Rules;
 use region::{Draft, Prepared};
 pub use remark::{Remark, in_order, render_remarks};
-pub use schedule::tuning;
+pub use schedule::{registers, tuning};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {

@@ -110,6 +110,8 @@ pub struct Kernel {
     /// from the start of the kernel to its end.
     pub reductions: Vec<Accumulator>,
     pub homes: Homes,
+    /// How many a thread of the fast GPU form is to have, if that is not left to NVIDIA's assembler.
+    pub registers: Option<u32>,
     pub work: Work,
 }
 

@@ -39,7 +39,7 @@ impl Dialect {
             Dialect::C => {
                 let shift = match array {
                     "flat" => String::new(),
-                    "few" => " - 1".into(),
+                    "few" | "many" => " - 1".into(),
                     _ => format!(" + {MARGIN}"),
                 };
                 subscripts

@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 10] = [
+pub const PATTERNS: [fn(&mut Case, &str); 11] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -14,6 +14,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 10] = [
     Case::histogram,
     Case::static_chunks,
     Case::records,
+    Case::directions,
 ];
 
 impl Case {
@@ -50,6 +51,23 @@ impl Case {
                 });
                 case.assign_bounded(&target, &format!("{old} + 2 * {other} + s0"));
             }
+        });
+    }
+
+    /// Loops over a private array that are longer than LLVM would write out, as those over a lattice's directions are.
+    fn directions(&mut self, clauses: &str) {
+        let array = self.begin_pattern("a1", &format!("parallel loop private(many) {clauses}"));
+        self.forward_nest(&[0], &mut |case| {
+            let (target, value) = (case.element_at(array, &["i0".into()]), case.value());
+            let [own, opposite] =
+                ["i1", "20 - i1"].map(|index| case.dialect.element("many", &[index.into()]));
+            case.counted_loop(1, ["1", "19"], 1, |case| {
+                case.assign_bounded(&own, &format!("i1 * {target} + {value}"))
+            });
+            let (bounds, step) = case.choose(&[(["1", "19"], 1), (["18", "2"], -1)]);
+            case.counted_loop(1, bounds, step, |case| {
+                case.assign_bounded(&target, &format!("2 * {target} + {own} + {opposite}"))
+            });
         });
     }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_part_in_mut, each_part_mut, each_var, has_jumps};
 use oxacc_ir::*;
 use oxacc_plan::exits;
+use oxacc_plan::registers::is_written_out;
 use oxacc_plan::tuning::{ENTRIES_IN_A_BATCH, batches_its_list, trips_in_a_batch};
 
 use super::{Builder, declared_in};
@@ -43,6 +44,13 @@ impl Builder<'_> {
         for stmt in body {
             stmt.bodies_mut().into_iter().for_each(|inner| self.batch_loads_in(inner, own));
             let StmtKind::Loop(header) = &stmt.kind else { continue };
+            if is_written_out(self.unit, header) {
+                self.style.unrolled.insert(header.id);
+                self.style
+                    .remarks
+                    .push((stmt.span, "Loop written out, so that its small arrays need no memory".into()));
+                continue;
+            }
             let Some(candidates) = Candidates::new(self, header, own) else { continue };
             let (early, list) = (candidates.find(), candidates.own_list());
             let trips = trips_in_a_batch(self.unit, header, early.len());

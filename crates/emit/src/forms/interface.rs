@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_var};
 use oxacc_ir::*;
-use oxacc_plan::{Kernel, Memory, Nest, Passing, Work, always_sets, exposed};
+use oxacc_plan::{Kernel, Memory, Nest, Passing, Work, always_sets, exposed, registers};
 
 use super::builder::{IndexRange, element_count};
 
@@ -37,6 +37,9 @@ pub struct Interface {
     pub by_address: BTreeSet<VarId>,
     /// Arrays whose first stride only the host knows.
     pub strided: BTreeSet<VarId>,
+    /// Arrays of small records, such as structures or short rows, each with the elements in a record. The fast GPU
+    /// form takes the records to be aligned, so that it moves several numbers at once.
+    pub records: BTreeMap<VarId, i64>,
     /// If not, the one CPU form assumes nothing.
     pub has_general_cpu_form: bool,
     /// Bounds, strides and counts.
@@ -97,6 +100,15 @@ impl Interface {
         }
         if !matches!(kernel.work, Work::Serial(_)) && !kernel.reductions.is_empty() {
             interface.add_reductions(unit, kernel);
+        }
+        if !kernel.is_cuda && !matches!(kernel.work, Work::Serial(_)) {
+            let arrays = interface
+                .parameters
+                .iter()
+                .filter(|(_, parameter)| matches!(parameter, Parameter::Address { .. }));
+            interface.records = arrays
+                .filter_map(|&(var, _)| Some((var, registers::record_length(&unit.vars[var])?)))
+                .collect();
         }
         interface.has_general_cpu_form = !interface.strided.is_empty()
             || matches!(&kernel.work, Work::Nest(nest) if super::cpu::gains_from_no_overlap(unit, nest));

@@ -7,6 +7,7 @@ mod cpu;
 mod edges;
 mod gangs;
 mod hazards;
+mod hints;
 mod homes;
 mod interface;
 mod jam;
@@ -67,6 +68,7 @@ pub fn kernel_form<T>(
     builder.house(&mut body, &interface.scratch);
     if variant == (Variant { side: Side::Gpu, is_fast: true }) && !kernel.is_cuda {
         builder.style.narrowed = Some(interface.narrowable.clone());
+        body.splice(..0, builder.hints(kernel, interface));
     }
     builder.finish(&body, print)
 }

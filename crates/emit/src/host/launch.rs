@@ -23,7 +23,7 @@ impl Host<'_> {
             if self.context.options.checks && matches!(parameter, Parameter::Value | Parameter::Boxed) {
                 self.note_use(kernel, *var);
             }
-            self.argument(*var, parameter)
+            self.argument(*var, parameter, &code.interface)
         };
         let arguments: Vec<String> = parameters.iter().map(argument).collect();
         let size = match &kernel.work {
@@ -130,7 +130,7 @@ impl Host<'_> {
     }
 
     /// Declares what the argument needs, and gives the fields of its `OxArgument`.
-    fn argument(&mut self, var: VarId, parameter: &Parameter) -> String {
+    fn argument(&mut self, var: VarId, parameter: &Parameter, interface: &Interface) -> String {
         let unit = self.c.unit;
         let bytes = format!("(long)sizeof({})", self.c.element_type(var));
         match parameter {
@@ -152,7 +152,13 @@ impl Host<'_> {
                 format!("OX_UPLOAD, &{}, {bytes}", self.copy_of(*of, self.box_for(*of)))
             }
             Parameter::Address { is_written } => {
-                format!("{}, &{}", if *is_written { "OX_WRITE" } else { "OX_READ" }, self.data(var))
+                let kind = if *is_written { "OX_WRITE" } else { "OX_READ" };
+                let alignment = |length| format!(", OX_RECORD_ALIGNMENT({bytes} * {length})");
+                format!(
+                    "{kind}, &{}{}",
+                    self.data(var),
+                    interface.records.get(&var).map_or(String::new(), alignment)
+                )
             }
             Parameter::Result { of, is_busy } => {
                 format!(

@@ -14,6 +14,8 @@ const PASSES: &[&str] = &[
     "Wide accesses",
     "Staging",
     "trips at a time",
+    "Loop written out",
+    "128 registers",
     "entries of the list at a time",
     "dealt out across the block",
     "gathered in each block's shared memory",

@@ -66,6 +66,12 @@ pub fn kernel(cx: &mut Context, kernel: &Kernel) {
         if let Work::Nest(nest) = &kernel.work {
             memory_traffic(cx, nest, kernel.span);
         }
+        if let Some(count) = kernel.registers {
+            cx.remark(
+                kernel.span,
+                format!("A thread may have {count} registers, to keep more loads in flight"),
+            );
+        }
         let reason = match &kernel.work {
             Work::Nest(nest) => {
                 format!(", because loop {} is gang, vector", cx.name(nest.axes[0].header.index))

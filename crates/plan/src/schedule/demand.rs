@@ -86,6 +86,13 @@ pub fn wants_threads(
             && least_leaps(references, nest[0], nest) == least_leaps(references, nest[0], around))
 }
 
+/// Whether an inner loop is too short for threads of its own, whatever lies around it.
+pub fn stays_in_lane(cx: &Context, references: &References, header: &Loop) -> bool {
+    let nest = joined_loops(cx, references, header);
+    nest.iter().all(|header| stated_levels(header).is_empty())
+        && total_count(references, &nest).is_some_and(|count| count <= tuning::LONGEST_LOOP_IN_A_THREAD)
+}
+
 pub fn total_count(references: &References, loops: &[&Loop]) -> Option<u64> {
     loops.iter().try_fold(1u64, |count, header| {
         Some(count.saturating_mul(references.range(header.id)?.constant_count()?))

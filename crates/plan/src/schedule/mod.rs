@@ -6,6 +6,7 @@ pub mod demand;
 pub mod homes;
 pub mod nest;
 mod partition;
+pub mod registers;
 mod rows;
 mod spread;
 mod tallies;
@@ -61,7 +62,8 @@ pub fn kernel(cx: &mut Context, mut body: Vec<Stmt>, setting: &Setting, live: &V
     };
     let arguments = arguments::arguments(cx.unit, &work, &reductions, &setting.uploads, live);
     let homes = homes::kernel_homes(cx.unit, &work, &reductions);
-    Kernel { name: cx.kernel_name(span), span, is_cuda: false, arguments, reductions, homes, work }
+    let registers = registers::budget(cx.unit, &work, !reductions.is_empty());
+    Kernel { name: cx.kernel_name(span), span, is_cuda: false, arguments, reductions, homes, registers, work }
 }
 
 pub fn routine(

@@ -8,9 +8,10 @@ use super::demand::{inner_demand, joined_loops};
 use super::{Setting, accumulate, rows, tuning};
 use crate::analysis::cost::cost;
 use crate::analysis::nests::*;
+use crate::analysis::reduction::reductions;
 use crate::analysis::references::References;
 use crate::analysis::strides::{Stride, stride};
-use crate::analysis::uses::{Uses, bounds, is_host_code};
+use crate::analysis::uses::{Uses, Vars, bounds, is_host_code};
 use crate::context::{Context, Fusion};
 use crate::model::{Accumulator, Axis, Nest};
 use crate::prepare::indices::declare_indices;
@@ -42,19 +43,6 @@ pub fn nest(
     let mut body = std::mem::take(body_at(as_loop_mut(&mut code[last])?, loops.len() - 1));
     let mut setup = setup.to_vec();
     let shares_setup = !Uses::of(cx.unit, &body).written.is_disjoint(&local_declarations(cx.unit, &setup));
-    let fusion = cx.decisions[&headers[0].id].fusion;
-    let usual = match (fusion, body.first().map(|stmt| &stmt.kind)) {
-        (Some(Fusion::Through { has_edges: true, .. }), Some(StmtKind::If { then, .. })) => then,
-        _ => &body,
-    };
-    let items = if shares_setup { Vec::new() } else { tuning::items(cx.unit, &references, &headers, usual) };
-    let cost = cost(cx.unit, usual);
-    let cpu_items =
-        if shares_setup { 1 } else { tuning::cpu_items(cx.unit, &references, &headers[0], &body) };
-    let has_cpu_strips = matches!(&headers[..], [_, _, planes] if tuning::reuses_along(&references, planes));
-    declare_indices(&mut setup, &BTreeSet::new());
-    declare_indices(&mut body, &BTreeSet::new());
-
     let mut sizes: Vec<Option<Expr>> = headers.iter().map(|header| block_side(cx, header)).collect();
     let is_tiled = headers
         .iter()
@@ -67,6 +55,23 @@ pub fn nest(
         (length, Some(workers)) => Some(workers * length.unwrap_or(Expr::int(tuning::WARP, Type::I32))),
         (length, None) => length,
     };
+    let fusion = cx.decisions[&headers[0].id].fusion;
+    let usual = match (fusion, body.first().map(|stmt| &stmt.kind)) {
+        (Some(Fusion::Through { has_edges: true, .. }), Some(StmtKind::If { then, .. })) => then,
+        _ => &body,
+    };
+    let items = if shares_setup {
+        Vec::new()
+    } else {
+        tuning::items(cx.unit, &references, &headers, usual, threads.is_some())
+    };
+    let cost = cost(cx.unit, usual);
+    let cpu_items =
+        if shares_setup { 1 } else { tuning::cpu_items(cx.unit, &references, &headers[0], &body) };
+    let has_cpu_strips = matches!(&headers[..], [_, _, planes] if tuning::reuses_along(&references, planes));
+    declare_indices(&mut setup, &BTreeSet::new());
+    declare_indices(&mut body, &BTreeSet::new());
+
     let is_spread = super::spread::can_spread(cx.unit, &body);
     let tallies = super::tallies::tallies(cx.unit, &[setup.as_slice(), &body].concat());
     let is_plain = !is_spread && tallies.is_empty();
@@ -110,11 +115,13 @@ pub fn nest(
 
 /// Puts first the axis along which most references are contiguous, and the rest in the order of memory.
 pub fn order_axes(references: &References, headers: &mut [Loop]) {
+    // Each thread reduces into a copy of its own.
+    let reduced: Vars = headers.iter().flat_map(reductions).map(|reduction| reduction.item.var).collect();
     let strides = |header: &Loop| {
         let index = header.index;
-        references.all.iter().map(move |reference| {
-            (stride(references, reference, index), if reference.writes { 2 } else { 1 })
-        })
+        references.all.iter().filter(|reference| !reduced.contains(&reference.place.var)).map(
+            move |reference| (stride(references, reference, index), if reference.writes { 2 } else { 1 }),
+        )
     };
     let score = |header: &Loop| -> i64 {
         strides(header)

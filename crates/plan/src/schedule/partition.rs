@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use oxacc_ir::*;
 
 use super::demand::{
-    harmless_count, host_count, inner_demand, joined_loops, stated_demand, total_count, wants_threads,
+    harmless_count, host_count, inner_demand, joined_loops, stated_demand, stays_in_lane, total_count,
+    wants_threads,
 };
-use super::{Setting, tuning};
+use super::{Setting, registers, tuning};
 use crate::analysis::nests::*;
 use crate::analysis::reduction::reductions;
 use crate::analysis::references::References;
@@ -209,25 +210,27 @@ impl<'a, 'b> Partitioner<'a, 'b> {
         })
     }
 
-    /// Whether the vector loops in `body` are short, and it declares no array that shared memory would serve.
-    /// If it does declare one, short loops make each gang a single warp.
+    /// Whether the vector loops in `body` are short, and they fill no array of its own, which shared memory would
+    /// serve. If they do fill one, short loops make each gang a single warp.
     fn takes_few_lanes(&mut self, body: &[Stmt]) -> bool {
         let unit = &self.cx.unit;
-        let declares_array = Uses::of(unit, body).declared.iter().any(|&var| is_local_array(&unit.vars[var]));
-        let mut lanes = Vec::new();
+        let uses = Uses::of(unit, body);
+        let (mut lanes, mut shared) = (Vec::new(), &uses.escaped | &uses.atomic);
         visit::each_stmt(body, &mut |stmt| {
-            lanes.extend(
-                as_loop(stmt)
-                    .filter(|header| self.cx.is_parallel(header))
-                    .map(|header| self.lanes_for(header)),
-            )
+            let Some(header) = as_loop(stmt).filter(|header| self.cx.is_parallel(header)) else { return };
+            lanes.push(self.lanes_for(header));
+            if !stays_in_lane(self.cx, &self.references, header) {
+                shared.extend(Uses::of(unit, &header.body).outputs());
+            }
         });
+        let is_shared = |var: &VarId| shared.contains(var) || !registers::can_hold(unit, &unit.vars[*var]);
+        let shares_array = uses.declared.iter().any(|var| is_local_array(&unit.vars[*var]) && is_shared(var));
         let lanes = lanes.into_iter().collect::<Option<Vec<_>>>().and_then(|lanes| lanes.into_iter().max());
         let lanes = match &self.setting.vector_length {
             Some(stated) => Lanes::stated(stated),
             None => lanes,
         };
-        if declares_array {
+        if shares_array {
             if let Some(Lanes::Fixed(_)) = lanes {
                 self.setting.vector_length.get_or_insert(Expr::int(tuning::WARP, Type::I32));
             }

@@ -63,8 +63,8 @@ pub const ENTRIES_IN_A_BATCH: i64 = 4;
 const MOST_TILE_WORDS: u32 = 41;
 const CACHE_LINE_BYTES: u32 = 128;
 const WIDEST_ACCESS_BYTES: u32 = 16;
-const LIGHT_COST: u32 = 24;
-const MEDIUM_COST: u32 = 64;
+pub(super) const LIGHT_COST: u32 = 24;
+pub(super) const MEDIUM_COST: u32 = 64;
 const STENCIL_COST: u32 = 160;
 /// What a thread should be loading at once to keep the memory busy.
 const BYTES_IN_FLIGHT: u32 = 32;
@@ -80,8 +80,15 @@ const WIDE_STENCIL_POINTS: usize = 15;
 /// An axis of a known count has several items only if it is at least this long.
 const SHORTEST_AXIS_WITH_ITEMS: u64 = 32;
 
-/// How many iterations a thread runs side by side along each of the first axes.
-pub(crate) fn items(unit: &Unit, references: &References, axes: &[Loop], body: &[Stmt]) -> Vec<u32> {
+/// How many iterations a thread runs side by side along each of the first axes. A GPU starts blocks only so fast, so
+/// a light nest needs more items if the user `limits_blocks`.
+pub(crate) fn items(
+    unit: &Unit,
+    references: &References,
+    axes: &[Loop],
+    body: &[Stmt],
+    limits_blocks: bool,
+) -> Vec<u32> {
     let is_irregular = |stmt: &Stmt| {
         use StmtKind::*;
         matches!(stmt.kind, While { .. } | Atomic(_))
@@ -130,6 +137,7 @@ pub(crate) fn items(unit: &Unit, references: &References, axes: &[Loop], body: &
         // More items only keep more loads in flight. Past what the memory needs, they cost registers.
         _ if cost > LIGHT_COST || has_slow_arithmetic(body) => (BYTES_IN_FLIGHT / 2 / loaded).clamp(1, 2),
         _ if loaded * 2 <= BYTES_IN_FLIGHT => 4,
+        _ if limits_blocks => 2,
         _ => (BYTES_IN_FLIGHT * 3 / 2 / loaded).clamp(1, 2),
     };
     [vec![1; position], vec![count]].concat()

@@ -10,10 +10,12 @@ use crate::raw;
 
 impl Call<'_> {
     pub(super) fn allows_fast_gpu_form(&self) -> bool {
-        let is_wide = |argument: &Argument| {
-            matches!(argument.kind, abi::READ | abi::WRITE) && !has_narrow_offsets(data_of(argument))
+        let suits = |(argument, &address): (&Argument, &usize)| {
+            !matches!(argument.kind, abi::READ | abi::WRITE)
+                || has_narrow_offsets(data_of(argument))
+                    && address.is_multiple_of(argument.bytes.max(1) as usize)
         };
-        !self.arguments.iter().any(is_wide) && self.allows_fast_form()
+        self.arguments.iter().zip(&self.addresses).all(suits) && self.allows_fast_form()
     }
 
     pub fn allows_fast_form(&self) -> bool {
