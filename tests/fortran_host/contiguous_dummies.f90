@@ -29,6 +29,14 @@ contains
       total = total + a(i)
     end do
   end function
+  subroutine relay_columns(a)
+    real, contiguous :: a(:, :)
+    call bound(a(:, size(a, 2)))
+  end subroutine
+  subroutine number(a)
+    real, contiguous :: a(:, :)
+    a = size(a)
+  end subroutine
   subroutine negate(a)
     real, contiguous :: a(:)
     a = -a
@@ -39,6 +47,14 @@ program contiguous_dummies
   implicit none
   type(stepper) :: s
   real, pointer :: p(:), none(:) => null()
+  real :: cube(0:2, 2, 2) = 0
+  integer :: top = 2
+  !$acc data copy(cube)
+  call relay_columns(cube(0:top, 1:top, 2))
+  call relay_columns(cube(:top, :1, 1))
+  !$acc end data
+  call number(cube(1:top, :, 1))
+  if (any(reshape(cube, [12]) /= [1, 4, 4, 0, 4, 4, 0, 0, 0, 1, 1, 1])) error stop 4
   allocate (s%u(0:2, 2), source=0.0)
   p => s%u(:, 1)
   !$acc data copy(s%u)

@@ -1,5 +1,5 @@
-//! gfortran copies a pointer or assumed-shape actual into a `contiguous` dummy even when it has no gaps,
-//! and the copy is not present on the device. Such a call is given a contiguous view of the actual instead.
+//! gfortran copies a pointer, an assumed-shape array or `a(1:n, :)` into a `contiguous` dummy even when it has no
+//! gaps, and the copy is not present on the device. Such a call is given a contiguous view of the actual instead.
 
 use oxacc_fortran_sema::{self as sema, Attributes, ScopeId, SubroutineCall, SymbolId};
 use oxacc_fortran_syntax::ast::{Arg, ArgValue, Expr, ExprKind, Stmt, StmtKind};
@@ -19,16 +19,21 @@ impl Host<'_, '_> {
             && self.terminal_label(statement).is_none();
         let call = is_candidate.then(|| self.sema.call(scope, callee, args))?;
         let Ok(SubroutineCall::Procedure(call)) = call else { return None };
-        let copied = self.copied_actuals(&call)?;
+        let actuals = self.contiguous_actuals(&call)?;
 
         let (mut block, mut args) = (Block::new(self.sema, scope), args.clone());
         let (mut operands, mut conditions, mut aims) = (Vec::new(), Vec::new(), String::new());
-        for arg in &mut args {
+        let (mut opened, mut are_full) = (args.clone(), Vec::new());
+        for (arg, opened) in args.iter_mut().zip(&mut opened) {
             let ArgValue::Expr(actual) = &mut arg.value else { continue };
-            let Some(symbol) = copied.iter().find(|(start, _)| *start == actual.span.start).map(|it| it.1)
+            let Some(symbol) = actuals.iter().find(|(start, _)| *start == actual.span.start).map(|it| it.1)
             else {
                 continue;
             };
+            let has_bounds = matches!(&actual.kind, ExprKind::Apply { args, .. } if has_inner_bounds(args));
+            if !has_bounds && !self.has_unknown_strides(symbol) {
+                continue;
+            }
             let array = whole_array(actual);
             let Some(path) = self.path_of(scope, array).filter(|path| path.last() == symbol) else {
                 continue;
@@ -42,6 +47,8 @@ impl Host<'_, '_> {
             conditions.extend(view.contiguity().chain([format!("({start} /= 0 .or. {exists} == 0)")]));
             aims += &view.declare(&mut block, &name, true, address);
             array.kind = ExprKind::Name(name);
+            *opened = arg.clone();
+            are_full.extend(open_ranges(opened, &view));
         }
         if conditions.is_empty() {
             return None;
@@ -49,9 +56,19 @@ impl Host<'_, '_> {
         block.mention_statements(std::slice::from_ref(statement));
         operands::evaluate(&mut block, OPERANDS, &operands, self.source.location(statement.span.start))
             .ok()?;
-        let call =
-            Expr { kind: ExprKind::Apply { base: Box::new(callee.clone()), args }, span: statement.span };
-        block.push(format!("if ({}) then\n{aims}call {call}\nelse", conditions.join(" .and. ")));
+        let call_with = |args| {
+            let kind = ExprKind::Apply { base: Box::new(callee.clone()), args };
+            format!("call {}", Expr { kind, span: statement.span })
+        };
+        let mut call = call_with(args);
+        if !are_full.is_empty() {
+            call = format!(
+                "if ({}) then\n{}\nelse\n{call}\nend if",
+                are_full.join(" .and. "),
+                call_with(opened)
+            );
+        }
+        block.push(format!("if ({}) then\n{aims}{call}\nelse", conditions.join(" .and. ")));
         self.editor.surround(statement.span, &block.opening(), &format!("end if\n{}", Block::END));
         Some(())
     }
@@ -63,24 +80,21 @@ impl Host<'_, '_> {
                 self.sema.lookup(scope, name).is_some_and(|symbol| self.has_unknown_strides(symbol))
             }
             ExprKind::Apply { base, args } => {
-                args.iter().any(|arg| arg.as_expr().is_none()) && self.may_be_copied(scope, base)
+                args.iter().any(is_range) && (has_inner_bounds(args) || self.may_be_copied(scope, base))
             }
             kind => matches!(kind, ExprKind::Component { .. }),
         }
     }
 
-    /// Where each actual that gfortran would copy starts, and its array.
-    fn copied_actuals(&self, call: &sema::Call) -> Option<Vec<(u32, SymbolId)>> {
-        let copied = |(&dummy, actual): (&SymbolId, &Option<sema::Expr>)| {
+    /// Where each actual of a `contiguous` dummy starts, and its array.
+    fn contiguous_actuals(&self, call: &sema::Call) -> Option<Vec<(u32, SymbolId)>> {
+        let array = |(&dummy, actual): (&SymbolId, &Option<sema::Expr>)| {
             let (dummy, actual) = (self.sema.symbol(dummy), actual.as_ref()?);
-            let array = actual.designator()?.last().symbol;
-            let is_copied = dummy.has(Attributes::CONTIGUOUS)
-                && !dummy.has(Attributes::POINTER)
-                && self.has_unknown_strides(array);
-            is_copied.then_some((actual.span.start, array))
+            let is_contiguous = dummy.has(Attributes::CONTIGUOUS) && !dummy.has(Attributes::POINTER);
+            is_contiguous.then_some((actual.span.start, actual.designator()?.last().symbol))
         };
         let dummies = self.sema.procedure(call.procedure).ok()?.dummies.as_ref()?;
-        Some(dummies.iter().zip(&call.arguments).filter_map(copied).collect())
+        Some(dummies.iter().zip(&call.arguments).filter_map(array).collect())
     }
 
     /// A dummy that is declared `contiguous` counts, because it may lose that attribute.
@@ -102,4 +116,33 @@ fn whole_array(section: &mut Expr) -> &mut Expr {
         Expr { kind: ExprKind::Apply { base, .. }, .. } => base,
         whole => whole,
     }
+}
+
+/// Makes `:` of each range but the last, and returns the conditions under which that changes nothing.
+fn open_ranges(actual: &mut Arg, view: &View) -> Vec<String> {
+    let ArgValue::Expr(Expr { kind: ExprKind::Apply { args: subscripts, .. }, .. }) = &mut actual.value
+    else {
+        return Vec::new();
+    };
+    let (inner, mut conditions) = (before_last_range(subscripts), Vec::new());
+    for (subscript, ends) in subscripts[..inner].iter_mut().zip(view.bounds()) {
+        if let ArgValue::Range { lower, upper, .. } = &mut subscript.value {
+            let stated = [lower.take(), upper.take()].into_iter().zip(ends);
+            conditions.extend(stated.filter_map(|(bound, end)| Some(format!("({}) == {end}", bound?))));
+        }
+    }
+    conditions
+}
+
+/// Whether a range before the last one states a bound.
+fn has_inner_bounds(subscripts: &[Arg]) -> bool {
+    subscripts[..before_last_range(subscripts)].iter().any(|it| is_range(it) && it.exprs().next().is_some())
+}
+
+fn before_last_range(subscripts: &[Arg]) -> usize {
+    subscripts.iter().rposition(is_range).unwrap_or(0)
+}
+
+fn is_range(subscript: &Arg) -> bool {
+    matches!(subscript.value, ArgValue::Range { .. })
 }

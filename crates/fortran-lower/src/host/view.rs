@@ -55,6 +55,11 @@ impl View {
         aim.take_statements()
     }
 
+    /// The lower and upper bound of each dimension.
+    pub fn bounds(&self) -> impl Iterator<Item = [String; 2]> {
+        self.dimensions.iter().map(|[lower, extent, _]| [lower.clone(), format!("{lower} + {extent} - 1")])
+    }
+
     /// Conditions that all hold if the elements have no gaps.
     pub fn contiguity(&self) -> impl Iterator<Item = String> {
         self.dimensions.iter().scan("1".to_owned(), |dense, [_, extent, stride]| {
