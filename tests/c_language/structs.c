@@ -58,5 +58,10 @@ int main(void)
         if (tights[i].i != i) return 3;
     }
     if (unnamed.calls != 1) return 4;
+
+    struct { union { struct { int x, y; }; int axis[2]; }; } point = {.axis = {1, 2}};
+#pragma acc kernels
+    for (int i = 0; i < 4; i++) point.y += point.axis[1] + point.x;
+    if (point.y != 47) return 5;
     puts("PASS");
 }

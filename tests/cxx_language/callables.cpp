@@ -109,5 +109,14 @@ int main()
 #pragma acc kernels
     for (int i = 1; i < n; i++) counts[i] = previous(i) + 1;
     if (counts[n - 1] != n - 1) return 6;
+
+    auto axpy = std::make_unique<Axpy>(Axpy{2, y, x});
+#pragma acc enter data copyin(axpy->x[0:n])
+    x[1] = 5;
+#pragma acc update device(axpy->x[1:1])
+#pragma acc serial present(x[0:n]) copy(factor)
+    factor = x[1];
+#pragma acc exit data delete(axpy->x[0:n])
+    if (factor != 5) return 7;
     std::puts("PASS");
 }

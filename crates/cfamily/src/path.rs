@@ -7,6 +7,7 @@ use oxacc_source::without_blanks;
 use crate::clang::Cursor;
 use crate::syntax::Operation;
 use crate::tree::Node;
+use crate::types::is_anonymous;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
@@ -67,6 +68,7 @@ impl<'a> Node<'a> {
             Some(Some(field)) => {
                 field.kind() == CXCursor_FieldDecl
                     && field.bit_width().is_none()
+                    && !is_anonymous(field)
                     && !field.owner().is_some_and(is_overlaid)
             }
         }
@@ -80,7 +82,9 @@ impl<'a> Node<'a> {
     /// The pointers that a path goes through, from the first on. `this` is never null and is left out.
     pub fn pointers_on_path(self) -> Vec<Node<'a>> {
         let Some(member) = self.member().filter(|_| self.variable().is_none()) else { return Vec::new() };
-        let Some(object) = member.object.map(Node::bare) else { return Vec::new() };
+        // The text of a smart pointer's `operator->` is no expression by itself.
+        let object = member.object.map(Node::bare).filter(|object| !object.text().trim_end().ends_with("->"));
+        let Some(object) = object else { return Vec::new() };
         let mut pointers = object.pointers_on_path();
         if member.is_arrow && object.kind() != CXCursor_CXXThisExpr && !object.ty().is_array() {
             pointers.push(object);

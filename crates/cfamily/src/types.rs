@@ -243,7 +243,7 @@ impl File<'_> {
     }
 }
 
-fn is_anonymous(field: Cursor) -> bool {
+pub fn is_anonymous(field: Cursor) -> bool {
     field.written_type().declaration().is_some_and(Cursor::is_anonymous_member)
 }
 
