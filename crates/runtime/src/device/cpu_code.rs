@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int};
 
 use oxacc_abi::COUNTER;
 
-use super::{Device, Queue};
+use super::{Device, Queue, parameters};
 use crate::error;
 use crate::launch::{Call, Need};
 use crate::raw;
@@ -14,7 +14,7 @@ use crate::shape::Shape;
 pub fn with_parameters(device: &dyn Device, call: &mut Call, shape: Shape, run: impl FnOnce(usize)) {
     let needs = call.needs(shape);
     if needs.is_empty() {
-        return call.enqueue(shape, || run(call.parameters().as_ptr() as usize));
+        return call.enqueue(shape, || parameters::with_list(call, run));
     }
     let bytes = Need::total(&needs);
     let memory =
@@ -27,7 +27,7 @@ pub fn with_parameters(device: &dyn Device, call: &mut Call, shape: Shape, run: 
             raw::bytes_mut(memory + need.offset, need.bytes).fill(0);
         }
     }
-    call.enqueue(shape, || run(call.parameters().as_ptr() as usize));
+    call.enqueue(shape, || parameters::with_list(call, run));
     for need in needs.iter().filter(|need| need.is_copied_back()) {
         need.copy_back(memory + need.offset);
     }

@@ -13,14 +13,13 @@ use super::team;
 /// Calls `run_gang` once for each gang: with the shares side by side, unless that has lately been slower.
 pub fn run_shares(pieces: Pieces, run_gang: impl Fn(usize) + Copy + Sync) {
     let shares = pieces.shares;
-    let run_share = move |share| team::on_large_stack(|| pieces.of_share(share).for_each(run_gang));
     if shares == 1 {
-        return run_share(0);
+        return run_share(pieces, 0, run_gang);
     }
     let (mut start, mut done) = (Instant::now(), 0);
     if ACCOUNT.get().is_alone_at(start) {
         while done < shares && start.elapsed() < LONGEST_ALONE {
-            run_share(done);
+            run_share(pieces, done, run_gang);
             done += 1;
         }
         if done == shares {
@@ -29,10 +28,10 @@ pub fn run_shares(pieces: Pieces, run_gang: impl Fn(usize) + Copy + Sync) {
         start = Instant::now();
     }
     let busy_nanoseconds = &AtomicU64::new(0);
-    // Each reference that a member follows is a cache miss, so the closures hold their values.
+    // Each reference that a member follows is a cache miss, so the closure holds its values, each of them once.
     team::run(shares, move |member, members| {
         let start = Instant::now();
-        (done + member..shares).step_by(members).for_each(run_share);
+        (done + member..pieces.shares).step_by(members).for_each(|share| run_share(pieces, share, run_gang));
         // Shorter stints have their data in the core's own cache, and counting them would slow the quickest launches.
         if start.elapsed() > LONG_STINT {
             team::on_large_stack(|| pieces.of_others(member).for_each(run_gang));
@@ -41,6 +40,10 @@ pub fn run_shares(pieces: Pieces, run_gang: impl Fn(usize) + Copy + Sync) {
     });
     let busy = Duration::from_nanos(busy_nanoseconds.load(Relaxed));
     ACCOUNT.set(ACCOUNT.get().after(start..Instant::now(), busy, shares));
+}
+
+fn run_share(pieces: Pieces, share: usize, run_gang: impl Fn(usize)) {
+    team::on_large_stack(|| pieces.of_share(share).for_each(run_gang));
 }
 
 /// A member that has worked this long helps the others, and its time is counted.

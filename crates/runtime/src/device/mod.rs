@@ -7,6 +7,7 @@ mod crowding;
 pub mod cuda;
 pub mod cuda_api;
 pub mod multicore;
+mod parameters;
 mod pieces;
 pub mod pool;
 mod team;

@@ -128,10 +128,11 @@ impl Device for Multicore {
         let bytes_for_a_core = call.data_bytes() / self.cores as u64;
         let prefetches = (bytes_for_a_core > CACHED_BYTES).into();
         let shape = Shape { grid: self.gangs(call, bytes_for_a_core), block: [1; 3] };
-        let (count, gangs) = (shape.grid.map(i64::from), shape.blocks() as usize);
+        let (grid, gangs) = (shape.grid, shape.blocks() as usize);
         cpu_code::with_parameters(self, call, shape, |parameters| {
             let run_gang = move |number: usize| {
-                let gang = Gang { index: shape.block_index(number as u64).map(i64::from), count, prefetches };
+                let index = Shape { grid, block: [1; 3] }.block_index(number as u64);
+                let gang = Gang { index: index.map(i64::from), count: grid.map(i64::from), prefetches };
                 // SAFETY: the parameters are the ones that compiled code listed for this form.
                 unsafe { entry(parameters as _, &gang) };
             };

@@ -7,6 +7,8 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::team::Apart;
+
 pub const MOST_PIECES_IN_A_SHARE: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -16,12 +18,8 @@ pub struct Pieces<'a> {
     in_a_share: usize,
     is_backwards: bool,
     /// For each share, how many pieces have been taken. It is empty if a share is one piece.
-    taken: &'a [Counter],
+    taken: &'a [Apart<AtomicUsize>],
 }
-
-/// It has a pair of cache lines to itself, as processors fetch them in pairs.
-#[repr(align(128))]
-struct Counter(AtomicUsize);
 
 /// Cuts up the gangs for one launch, which `run` makes. Launches that `alternate` take their pieces forwards and
 /// backwards in turn, so that each starts on what the last left in the cache.
@@ -34,7 +32,7 @@ pub fn deal(gangs: usize, shares: usize, alternate: bool, run: impl FnOnce(Piece
     let is_backwards = alternate && !RAN_BACKWARDS.get();
     RAN_BACKWARDS.set(is_backwards);
     // The first piece is kept for the share's own core.
-    let taken = Vec::from_iter((0..shares).map(|_| Counter(AtomicUsize::new(1))));
+    let taken = Vec::from_iter((0..shares).map(|_| Apart(AtomicUsize::new(1))));
     run(Pieces { shares, gangs, in_a_share, is_backwards, taken: &taken });
 }
 

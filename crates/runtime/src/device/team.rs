@@ -7,6 +7,10 @@ use corosensei::stack::DefaultStack;
 
 use crate::error::{Fault, fail};
 
+/// What it holds has a pair of cache lines to itself, as processors fetch them in pairs.
+#[repr(align(128))]
+pub struct Apart<T>(pub T);
+
 /// Calls `work` with each member's index and the team's size, which may be smaller than was asked for.
 pub fn run<Work: Fn(usize, usize) + Sync>(threads: usize, work: Work) {
     extern "C" fn member<Work: Fn(usize, usize)>(work: *mut c_void) {
@@ -19,8 +23,9 @@ pub fn run<Work: Fn(usize, usize) + Sync>(threads: usize, work: Work) {
     if threads <= 1 {
         return work(0, 1);
     }
+    let work = Apart(work);
     // SAFETY: `member` expects this argument.
-    unsafe { GOMP_parallel(member::<Work>, (&raw const work).cast_mut().cast(), threads as c_uint, 0) }
+    unsafe { GOMP_parallel(member::<Work>, (&raw const work.0).cast_mut().cast(), threads as c_uint, 0) }
 }
 
 /// Private arrays can be far larger than a thread's own stack.

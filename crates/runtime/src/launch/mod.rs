@@ -275,15 +275,22 @@ impl<'a> Call<'a> {
 
     /// The arguments of a kernel that may be held. Its data fits the cache, so it always runs forwards.
     pub fn words(&self) -> impl Iterator<Item = u64> {
-        self.arguments.iter().zip(&self.addresses).map(|(argument, &address)| match argument.kind {
+        let word =
+            |(index, it): (usize, &Argument)| if it.kind == abi::DIRECTION { 0 } else { self.word(index) };
+        self.arguments.iter().enumerate().map(word)
+    }
+
+    /// For an argument that is no longer than a word.
+    pub fn word(&self, index: usize) -> u64 {
+        let argument = &self.arguments[index];
+        match argument.kind {
             abi::VALUE => {
                 let mut word = [0; 8];
                 raw::copy(word.as_mut_ptr() as usize, argument.address as usize, argument.bytes as usize);
                 u64::from_ne_bytes(word)
             }
-            abi::DIRECTION => 0,
-            _ => address as u64,
-        })
+            _ => self.addresses[index] as u64,
+        }
     }
 
     fn is_unobservable(&self, code: &GpuCode) -> bool {
@@ -344,6 +351,7 @@ impl<'a> Call<'a> {
                     None => 0,
                 },
                 abi::UPLOAD if shares_memory => host,
+                abi::TALLY if shares_memory => tallied_elements(argument),
                 abi::TALLY => is_worth_gathering(argument).into(),
                 abi::DIRECTION => {
                     runs_backwards = !RAN_BACKWARDS.get();
@@ -464,6 +472,11 @@ fn elements_in(data: &Data) -> u64 {
 fn is_worth_gathering(tally: &Argument) -> bool {
     let bytes = |data: &Data| elements_in(data) * data.element_bytes as u64;
     raw::optional(tally.address.cast()).map_or(0, bytes) <= LARGEST_TALLIED * tally.bytes as u64
+}
+
+/// 0 if that is unknown, or too many for an `int`.
+fn tallied_elements(tally: &Argument) -> usize {
+    i32::try_from(raw::optional(tally.address.cast()).map_or(0, elements_in)).unwrap_or(0) as usize
 }
 
 /// Device code prints through C's stdout, so what Fortran has buffered must come out first.
