@@ -3,6 +3,10 @@
 ! remark: shared among the cores; SIMD where its statements allow
 ! remark: shared among the cores; 32 iterations go through the inner loops together
 ! remark: shared among the cores; 4 iterations go through the inner loops together
+! remark: Rows are split where a test of the index changes
+! remark: A short row is never split between cores
+! remark: Rows that adjoin in memory run as one loop
+! remark: Large planes are taken in strips that fit a core's cache
 program rows_on_cores
   use ieee_arithmetic, only: ieee_value, ieee_quiet_nan
   implicit none

@@ -1,5 +1,13 @@
 // SIMD loops on the cores: their last lanes, the order of a trip's strided accesses, and what lanes must not share.
 // devices: multicore
+// remark: SIMD loops that end in one masked trip
+// remark: Reductions of reals whose lanes are combined as a tree
+// remark: Conditional loads that all lanes share
+// remark: Stores skipped when no lane makes them
+// remark: Stores moved after later loads
+// remark: Prefetches, made if the data outgrows the caches
+// remark: Built for AVX-512 as well as AVX2
+// remark: Rows' ends run apart, so that subscripts between them need no clamping or wrapping
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,12 +83,52 @@ static void own_stacks(int n) {
   for (int i = 0; i < n; i++) CHECK(picked[i] == (which[i] ? 0 : i + 1) && held[i] == (which[i] ? -i : i));
 }
 
+// `scale` may not exist when no lane wants it.
+static void shared_loads(int n, const double *scale, int first_wanted) {
+  double a[MOST], b[MOST];
+  for (int i = 0; i < n; i++) a[i] = b[i] = i;
+#pragma acc parallel loop deviceptr(scale)
+  for (int i = 0; i < n; i++)
+    if (a[i] >= first_wanted) b[i] = a[i] * scale[0];
+  for (int i = 0; i < n; i++) CHECK(b[i] == (i >= first_wanted ? 3 * i : i));
+}
+
+static void wrapped_subscripts(int n) {
+  double a[MOST], next[MOST], before[MOST];
+  for (int i = 0; i < n; i++) a[i] = i;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    int up = i + 1;
+    if (up == n) up = 0;
+    next[i] = a[up] + a[i + 2 < n ? i + 2 : n - 1];
+    before[i] = a[(i + n - 1) % n];
+  }
+  for (int i = 0; i < n; i++) CHECK(next[i] == (i + 1) % n + fmin(i + 2, n - 1) && before[i] == (i ? i : n) - 1);
+}
+
+static void vector_maths(int n) {
+  double a[MOST];
+  float b[MOST];
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) a[i] = atan2(i, 9) + erf(0.1 * i) + exp(-i);
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) b[i] = tanhf(0.1f * i) + cbrtf(i);
+  for (int i = 0; i < n; i++) {
+    CHECK(fabs(a[i] - (atan2(i, 9) + erf(0.1 * i) + exp(-i))) < 1e-14);
+    CHECK(fabs(b[i] - (tanh(0.1 * i) + cbrt(i))) < 1e-5);
+  }
+}
+
 int main(void) {
   for (int n = 1; n <= MOST; n++) {
     row_ends(n);
     extremes_skip_nans(n);
     strided_order(n);
     own_stacks(n);
+    shared_loads(n, 0, n);
+    shared_loads(n, &(double){3}, n - 2);
+    wrapped_subscripts(n);
+    vector_maths(n);
   }
   puts("PASS");
 }

@@ -52,7 +52,7 @@ void ox_end_temporary(OxDirective *directive, OxData *data);
 /* The back end replaces each call with the code that it makes from `function`, a kernel's GPU or CPU form.
    Profilers show `name`. */
 const void *ox_gpu_code(void (*function)(void), const char *name);
-const void *ox_cpu_code(void (*function)(void));
+const void *ox_cpu_code(void (*function)(void), const char *name);
 
 /* Says how the program was built, before anything else runs. */
 void ox_configure(unsigned options);

@@ -30,6 +30,7 @@ shared_with_c! {
         DIRECTION: u32 = 10;
         /// The kernel receives an `int` that says whether its blocks are to gather their atomic additions to a
         /// variable. They have room for `bytes` of it. `address` is its [`crate::Data`], or null for a scalar.
+        /// A CPU form receives the number of its elements instead, or 0 if that is unknown.
         TALLY: u32 = 11;
         /// The kernel receives an `int`: how many low bits of `blockIdx.x` belong to its outermost axis, which can
         /// then have more blocks than CUDA allows along y or z.

@@ -1,5 +1,7 @@
 //! From one file's bitcode to its object.
 
+use std::cell::OnceCell;
+
 use crate::device::survey::{self, Kernel};
 use crate::device::{self, code};
 use crate::extract::{self, Root};
@@ -27,13 +29,14 @@ pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> 
     if !options.host.debug {
         host.strip_debug_info();
     }
+    let cpu_remarks = OnceCell::new();
     let build_for_host = || {
         host.link_library(code::CHECK_LIBRARY)?;
         let cpu =
             (!cpu_forms.is_empty()).then(|| extract::copy(&host, &cpu_forms, tag, &machine)).transpose()?;
         host::optimize(&host, options.host.level, &machine)?;
         let Some(cpu) = cpu else { return Ok(()) };
-        cpu::build(&cpu, &cpu_forms, options, &machine)?;
+        _ = cpu_remarks.set(cpu::build(&cpu, &cpu_forms, options, &machine)?);
         host::absorb(&host, cpu)
     };
     let object = |tables: Option<_>| {
@@ -49,7 +52,9 @@ pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> 
         }
         None => (object(None)?, Vec::new()),
     };
-    Ok(Output::new(object, images)?)
+    let mut output = Output::new(object, images)?;
+    output.remarks.extend(cpu_remarks.into_inner().filter(|_| !has_gpu_code));
+    Ok(output)
 }
 
 /// Returns the kernels that can be finished now, in a module of their own. The others, and the routines,

@@ -17,6 +17,7 @@ mod marks;
 mod names;
 mod options;
 mod record;
+mod remarks;
 mod trampoline;
 
 pub use compile::compile;
@@ -31,7 +32,7 @@ pub struct Output {
     pub object: Vec<u8>,
     /// The text of each GPU form that was finished, in the file's order. Each is a whole module.
     pub ptx: Vec<String>,
-    /// What `-Minfo` says of them.
+    /// What `-Minfo` says of them, or else of the CPU forms.
     pub remarks: String,
 }
 

@@ -68,7 +68,11 @@ pub fn kernel_code(unit: &mut Unit, context: &Context, kernel: &Kernel, needs_cp
     interface.parameters.extend(values.into_iter().map(|var| (var, Parameter::Value)));
     let reaches_further = code_of(&kernel.work).iter().any(|body| context.reach.goes_further(unit, body));
     let may_restrict = Restrict::new(kernel, reaches_further);
-    let remarks = drafts.iter().flat_map(|draft| draft.style.remarks.clone()).collect();
+    // Beside a GPU's remarks, those on the CPU's form would only distract.
+    let side = if context.options.gpu_forms || kernel.is_cuda { Side::Gpu } else { Side::Cpu };
+    let is_shown =
+        |draft: &&Draft| draft.variant.side == side && (draft.variant.is_fast || side == Side::Gpu);
+    let remarks = drafts.iter().filter(is_shown).flat_map(|draft| draft.style.remarks.clone()).collect();
     let finish = |draft: Draft| {
         let mut printer = Printer::new(unit, &context.file, context.source, draft.style);
         printer.names = draft.names;

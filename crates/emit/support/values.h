@@ -104,9 +104,17 @@ template <class T> T ox_zero(...) {
 /* ---- CPU forms ---- */
 
 /* The first of `count` iterations that belongs to gang `index` of `gangs`. Long shares are of whole batches. */
-OX_INLINE long ox_share(long count, int batch, long index, long gangs) {
+OX_INLINE long ox_share(long count, long slab, int batch, long index, long gangs) {
   long first = count / gangs * index + ox_min(index, count % gangs);
+  /* Whole slabs, if they are nearly as fair, give a core the same data in nests whose bounds differ a little. */
+  if (slab > 1 && (gangs - count / slab % gangs) % gangs * 16 <= count / slab) return (first + slab - 1) / slab * slab;
   return index < gangs && count / gangs >= 4 * batch ? first - first % batch : first;
+}
+
+/* For how many of an array's elements a gang gathers additions. It takes them all if that saves more than it costs to clear and search them. */
+OX_INLINE int ox_tally_slots(int elements, int least, long additions, long gangs) {
+  long all = elements * gangs;
+  return elements > least && 2L * elements <= additions && all <= 8 * additions && all <= 16 << 20 ? elements : least;
 }
 
 /* Hides a value from LLVM. If it sees an offset at a loop's start, it gives `i - 1` a counter of its own, which it cannot widen. */

@@ -5,6 +5,7 @@
 
 mod display;
 mod expr;
+mod shift;
 mod site;
 mod stmt;
 mod types;
@@ -17,6 +18,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use oxacc_source::Span;
 
 pub use expr::*;
+pub use shift::Shift;
 pub use site::*;
 pub use stmt::*;
 pub use types::*;

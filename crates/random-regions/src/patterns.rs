@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 11] = [
+pub const PATTERNS: [fn(&mut Case, &str); 13] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -14,6 +14,8 @@ pub const PATTERNS: [fn(&mut Case, &str); 11] = [
     Case::histogram,
     Case::static_chunks,
     Case::records,
+    Case::wraps,
+    Case::pairs,
     Case::directions,
 ];
 
@@ -68,6 +70,47 @@ impl Case {
             case.counted_loop(1, bounds, step, |case| {
                 case.assign_bounded(&target, &format!("2 * {target} + {own} + {opposite}"))
             });
+        });
+    }
+
+    /// Neighbours whose subscripts are clamped or wrapped around, at the row's ends or elsewhere.
+    fn wraps(&mut self, clauses: &str) {
+        let array = self.begin_pattern("a2", &format!("parallel loop collapse(2) private(t0) {clauses}"));
+        self.forward_nest(&[1, 0], &mut |case| {
+            let [near, other] =
+                [(); 2].map(|()| format!("i1 {}", case.choose(&["- 2", "- 1", "+ 0", "+ 1"])));
+            let [bound, limit] = [(); 2].map(|()| case.choose(&["1", "2", "n1", "n1 - 1"]));
+            let test = case.choose(&["<", "<=", ">", ">=", "==", case.dialect.either("/=", "!=")]);
+            case.assign("t0", &near);
+            case.branch(&format!("t0 {test} {bound}"), |case| case.assign("t0", limit));
+            let subscripts = [
+                "t0".into(),
+                format!("{}({other}, {limit})", case.choose(&["min", "max"])),
+                case.dialect.either(format!("mod({other} + n1 + 1, n1)"), format!("({other} + n1 + 1) % n1")),
+                case.dialect.either(
+                    format!("merge({near}, 0, i1 {test} {bound})"),
+                    format!("(i1 {test} {bound} ? 0 : {near})"),
+                ),
+            ];
+            let terms = subscripts.map(|subscript| case.element_at(named("a1"), &[subscript]));
+            case.assign_bounded(&case.element_at(array, &["i1".into(), "i0".into()]), &terms.join(" + "));
+        });
+    }
+
+    /// Each iteration sums over all of another array, in order, and keeps reading an element of its own.
+    fn pairs(&mut self, clauses: &str) {
+        let array = self.begin_pattern("r1", &format!("parallel loop private(t0) {clauses}"));
+        self.forward_nest(&[2], &mut |case| {
+            case.assign("t0", "0");
+            case.directive("loop seq".into());
+            case.any_loop(0, false, |case| {
+                let own = case.element_at(named("b2"), &["1".into(), "i0".into()]);
+                let other = case.element_at(named("b3"), &["i0".into(), "i1".into(), "1".into()]);
+                let own = [own, case.element_at(named("b3"), &["i0".into(), "2".into(), "0".into()])];
+                let value = format!("t0 + {} * {other}", case.choose(&own));
+                case.assign_bounded("t0", &value);
+            });
+            case.assign(&case.element_at(array, &["i0".into()]), "t0");
         });
     }
 

@@ -1,9 +1,9 @@
 //! CPU forms: what the `multicore` and `host` devices run.
 
-use super::{lanes, late_stores, masked_ends, prefetch, totals, vector_maths};
+use super::passes::{self, Counts};
 use crate::extract::{self, Root};
 use crate::llvm::{Machine, Module, Value};
-use crate::{Error, Options, arithmetic, names, trampoline};
+use crate::{Error, Options, arithmetic, names, remarks, trampoline};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cpu.bc"));
 
@@ -17,34 +17,20 @@ const AVX2: InstructionSet = InstructionSet { name: "avx2", features: "+avx2,+fm
 const AVX512: InstructionSet =
     InstructionSet { name: "avx512", features: "+avx512f,+avx512vl,+avx512dq,+avx512bw,+avx512vbmi" };
 
-/// Separate loads and stores are faster than these instructions on most processors.
-const NO_GATHERS: &str = "+prefer-no-gather,+prefer-no-scatter";
-
-/// LLVM's `-O3` up to its vectoriser, which the twins of a form share.
-const PREPARE: &str = "thinlto-pre-link<O3>,elim-avail-extern,globaldce,\
-    function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-simplify)";
-
-/// What `-O3` does after the vectoriser.
-const FINISH: &str = "function(instsimplify,loop(loop-rotate),infer-alignment,instcombine<no-verify-fixpoint>,\
-    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>,\
-    slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,loop-unroll<O3>,sroa<preserve-cfg>,\
-    instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),instsimplify,div-rem-pairs,\
-    simplifycfg<switch-range-to-icmp>),globaldce";
-
-/// Optimises the forms that `module` holds, and defines their entries.
-pub fn build(module: &Module, forms: &[Root], options: &Options, machine: &Machine) -> Result<(), Error> {
+/// Optimises the forms that `module` holds, and defines their entries. Returns the remarks on them.
+pub fn build(module: &Module, forms: &[Root], options: &Options, machine: &Machine) -> Result<String, Error> {
     let forms: Vec<_> = forms.iter().map(|form| form.new_name.as_str()).collect();
     module.link_library(LIBRARY)?;
     extract::make_local_except(module, forms.iter().copied());
     extract::simplify(module, machine)?;
     arithmetic::set_contraction(module, !options.device.no_fma);
     arithmetic::let_extrema_associate(module);
-    if options.host.names_processor {
-        prepare(module, machine)?;
-        vectorize(module, &forms, options, machine)?;
+    let counts = if options.host.names_processor {
+        passes::prepare(module, machine)?;
+        passes::vectorize(module, &forms, options, machine)?
     } else {
-        add_twins(module, &forms, options, machine)?;
-    }
+        add_twins(module, &forms, options, machine)?
+    };
 
     let session = module.session;
     for (name, form) in forms.iter().filter_map(|name| Some((name, module.function(name)?))) {
@@ -57,17 +43,28 @@ pub fn build(module: &Module, forms: &[Root], options: &Options, machine: &Machi
             })
         });
     }
-    module.link_library(LIBRARY)
+    module.link_library(LIBRARY)?;
+    let shown = |(name, counts): (&&str, &Counts)| {
+        let wide =
+            module.function(&AVX512.twin_name(name)).map(|_| "Built for AVX-512 as well as AVX2".into());
+        remarks::under_kernel(name, remarks::counted(counts).chain(wide))
+    };
+    Ok(forms.iter().zip(&counts).map(shown).collect())
 }
 
 /// Every form gets a twin for AVX2. Few processors lack that, so little time is spent on the code that those run.
 /// The usual forms that fill its vectors get another for AVX-512.
-fn add_twins(module: &Module, forms: &[&str], options: &Options, machine: &Machine) -> Result<(), Error> {
+fn add_twins(
+    module: &Module,
+    forms: &[&str],
+    options: &Options,
+    machine: &Machine,
+) -> Result<Vec<Counts>, Error> {
     let narrow = module.clone();
     AVX2.allow(&narrow);
-    prepare(&narrow, machine)?;
+    passes::prepare(&narrow, machine)?;
     let wide = narrow.clone();
-    vectorize(&narrow, forms, options, machine)?;
+    let counts = passes::vectorize(&narrow, forms, options, machine)?;
 
     let gains = |name: &&str| {
         !names::is_general(name) && narrow.function(name).is_some_and(|form| fills_vectors(&narrow, form))
@@ -75,7 +72,7 @@ fn add_twins(module: &Module, forms: &[&str], options: &Options, machine: &Machi
     let wide_forms: Vec<_> = forms.iter().copied().filter(gains).collect();
     extract::keep_only(&wide, wide_forms.iter().copied(), machine)?;
     AVX512.allow(&wide);
-    vectorize(&wide, &wide_forms, options, machine)?;
+    passes::vectorize(&wide, &wide_forms, options, machine)?;
 
     module.strip_debug_info();
     for function in module.definitions() {
@@ -87,34 +84,7 @@ fn add_twins(module: &Module, forms: &[&str], options: &Options, machine: &Machi
         }
         module.link(twins)?;
     }
-    Ok(())
-}
-
-fn prepare(module: &Module, machine: &Machine) -> Result<(), Error> {
-    for function in module.definitions() {
-        function.add_features(NO_GATHERS);
-    }
-    machine.run(module, PREPARE)?;
-    for function in module.definitions() {
-        lanes::advise(module, function);
-    }
-    Ok(())
-}
-
-fn vectorize(module: &Module, forms: &[&str], options: &Options, machine: &Machine) -> Result<(), Error> {
-    if !options.device.no_fma {
-        vector_maths::offer(module);
-    }
-    machine.run(module, "function(loop-vectorize)")?;
-    vector_maths::withdraw(module);
-    for function in module.definitions() {
-        masked_ends::unmask(module.session, function);
-        totals::shorten(module.session, function);
-    }
-    machine.run(module, FINISH)?;
-    let forms = Vec::from_iter(forms.iter().filter_map(|name| module.function(name)));
-    forms.iter().for_each(|&form| late_stores::store_late(module.session, form));
-    prefetch::add(module, &forms, machine)
+    Ok(counts)
 }
 
 fn fills_vectors<'s>(module: &Module<'s>, form: Value<'s>) -> bool {

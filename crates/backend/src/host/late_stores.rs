@@ -3,13 +3,16 @@
 //! Large arrays start at the same place in a page. A processor takes a load for dependent on a recent store whose
 //! address has the same low 12 bits, as `b(i)` has with `a(i)`, and holds it back.
 
+use std::collections::HashSet;
+
 use crate::llvm::{Builder, Opcode, Session, Value};
 
 /// Each waiting store holds a register.
 const MOST_WAITING: usize = 4;
 
-pub fn store_late<'s>(session: &'s Session, form: Value<'s>) {
-    let parameters = form.parameters();
+/// Returns how many stores have passed a load.
+pub fn store_late<'s>(session: &'s Session, form: Value<'s>) -> usize {
+    let (parameters, mut late) = (form.parameters(), HashSet::new());
     let array = |address: Value| parameters.iter().position(|parameter| *parameter == address.base());
     let mut waiting: Vec<(Value, usize)> = Vec::new();
     for instruction in form.instructions() {
@@ -27,9 +30,12 @@ pub fn store_late<'s>(session: &'s Session, form: Value<'s>) {
         };
         if !lets_pass {
             waiting.drain(..).for_each(|(store, _)| Builder::before(session, instruction).take(store));
+        } else if instruction.opcode() == Some(Opcode::LLVMLoad) {
+            late.extend(waiting.iter().map(|&(store, _)| store));
         }
         waiting.extend(stored.map(|array| (instruction, array)));
     }
+    late.len()
 }
 
 #[cfg(test)]

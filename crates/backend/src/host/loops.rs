@@ -12,6 +12,7 @@ pub struct Loop<'s> {
 }
 
 pub struct Access<'s> {
+    pub instruction: Value<'s>,
     pub is_store: bool,
     pub base: Value<'s>,
     pub bytes: u64,
@@ -68,6 +69,20 @@ impl<'s> Loop<'s> {
         self.instructions().take_while(|instruction| instruction.opcode() == Some(Opcode::LLVMPHI))
     }
 
+    pub fn is_simd(&self) -> bool {
+        self.instructions().any(|instruction| instruction.type_of().lanes() > 1)
+    }
+
+    /// Whether a trip may go past the block.
+    pub fn may_skip(&self, block: Value<'s>) -> bool {
+        let Some(position) = self.blocks.iter().position(|&own| own == block) else { return false };
+        let later = &self.blocks[position + 1..];
+        self.blocks[..position]
+            .iter()
+            .flat_map(|earlier| earlier.successors())
+            .any(|next| later.contains(&next))
+    }
+
     /// A trip's loads and stores, in order.
     pub fn accesses(&self, module: &Module<'s>) -> Vec<Access<'s>> {
         let mut steps: HashMap<_, _> = self
@@ -86,7 +101,13 @@ impl<'s> Loop<'s> {
                 }
             };
             let bytes = module.size_of(data.type_of());
-            accesses.push(Access { is_store, base: address.base(), bytes, step: step_of(address) });
+            accesses.push(Access {
+                instruction,
+                is_store,
+                base: address.base(),
+                bytes,
+                step: step_of(address),
+            });
             steps.insert(instruction, Step::Erratic);
         }
         accesses

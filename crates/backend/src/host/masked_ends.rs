@@ -20,11 +20,9 @@ struct Masked<'s> {
     mask: Value<'s>,
 }
 
-/// `function` is as the vectoriser left it.
-pub fn unmask<'s>(session: &'s Session, function: Value<'s>) {
-    for masked in loops::innermost(function).iter().filter_map(Masked::new) {
-        masked.unmask(session);
-    }
+/// `function` is as the vectoriser left it. Returns how many such loops it has.
+pub fn unmask<'s>(session: &'s Session, function: Value<'s>) -> usize {
+    loops::innermost(function).iter().filter_map(Masked::new).inspect(|masked| masked.unmask(session)).count()
 }
 
 impl<'s> Masked<'s> {
@@ -96,6 +94,10 @@ impl<'s> Masked<'s> {
         let numbers: Vec<_> =
             (0..self.mask.type_of().lanes()).map(|lane| small.constant(lane.into())).collect();
         let numbers = Value::vector_of(&numbers);
-        builder.compare(Predicate::LLVMIntSLT, numbers, builder.splat(left, numbers.type_of()))
+        builder.compare(
+            Predicate::LLVMIntSLT,
+            numbers,
+            builder.splat(session, left, numbers.type_of().lanes()),
+        )
     }
 }

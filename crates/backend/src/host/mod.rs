@@ -1,14 +1,19 @@
 //! The host's own code, and the object that holds everything.
 
 mod constructors;
+mod costs;
 pub mod cpu;
-mod lanes;
+mod empty_stores;
+mod guarded_loads;
+mod hints;
 mod late_stores;
 mod loops;
 mod masked_ends;
+mod passes;
 mod prefetch;
 mod totals;
 mod vector_maths;
+mod widths;
 
 use crate::llvm::{Linkage, Machine, Module};
 use crate::{Error, Level, marks, names};

@@ -10,27 +10,26 @@ use oxacc_abi::Gang;
 use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
-/// `module` is optimised. Each of its `forms` takes a [`Gang`] last.
-pub fn add(module: &Module, forms: &[Value], machine: &Machine) -> Result<(), Error> {
-    machine.run(module, "function(loop-data-prefetch)")?;
-    let Some(prefetch) = module.function("llvm.prefetch.p0") else { return Ok(()) };
-    let session = module.session;
-    for function in module.definitions() {
-        let mut requests = function.instructions();
-        requests.retain(|instruction| instruction.callee() == Some(prefetch));
-        let gang = function.parameters().pop().filter(|_| forms.contains(&function));
-        let Some(gang) = gang.filter(|_| !requests.is_empty()) else { continue };
-        function.remove_parameter_flag(function.parameters().len() - 1, "readnone");
-        let builder = Builder::at_start(session, function);
-        let offset = session.integer(64).constant(offset_of!(Gang, prefetches) as u64);
-        let flag = builder.load(session.integer(32), builder.address(session.integer(8), gang, &[offset]));
-        let is_wanted = builder.cast(Opcode::LLVMTrunc, flag, session.integer(1));
-        let groups: Vec<_> = requests.chunk_by(|one, next| one.block() == next.block()).collect();
-        for group in groups {
-            Builder::make_conditional(session, group, is_wanted);
-        }
+/// `module` is optimised.
+pub fn request(module: &Module, machine: &Machine) -> Result<(), Error> {
+    machine.run(module, "function(loop-data-prefetch)")
+}
+
+/// Puts the requests of a form, which takes a [`Gang`] last, behind their branches. Returns how many there are.
+pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
+    let (session, mut requests) = (module.session, form.instructions());
+    requests.retain(|instruction| instruction.intrinsic().is_some_and(|name| name == "prefetch"));
+    let Some(gang) = form.parameters().pop().filter(|_| !requests.is_empty()) else { return 0 };
+    form.remove_parameter_flag(form.parameters().len() - 1, "readnone");
+    let builder = Builder::at_start(session, form);
+    let offset = session.integer(64).constant(offset_of!(Gang, prefetches) as u64);
+    let flag = builder.load(session.integer(32), builder.address(session.integer(8), gang, &[offset]));
+    let is_wanted = builder.cast(Opcode::LLVMTrunc, flag, session.integer(1));
+    let groups: Vec<_> = requests.chunk_by(|one, next| one.block() == next.block()).collect();
+    for group in groups {
+        Builder::make_conditional(session, group, is_wanted);
     }
-    Ok(())
+    requests.len()
 }
 
 #[cfg(test)]
@@ -59,7 +58,8 @@ mod tests {
             }"#;
         let module = session.read_text(text).unwrap();
         let (form, machine) = (module.function("form").unwrap(), Machine::host(&module, true).unwrap());
-        add(&module, &[form], &machine).unwrap();
+        request(&module, &machine).unwrap();
+        guard(&module, form);
 
         let requests = module.function("llvm.prefetch.p0").unwrap().calls();
         let store = module.instructions().find(|found| found.opcode() == Some(Opcode::LLVMStore)).unwrap();

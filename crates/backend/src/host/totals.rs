@@ -6,8 +6,9 @@ use llvm_sys::{LLVMFastMathAllowReassoc, LLVMFastMathNoNaNs, LLVMRealPredicate::
 
 use crate::llvm::{Builder, Opcode, Session, Value};
 
-/// `function` is as the vectoriser left it.
-pub fn shorten<'s>(session: &'s Session, function: Value<'s>) {
+/// `function` is as the vectoriser left it. Returns how many reductions of reals it has.
+pub fn shorten<'s>(session: &'s Session, function: Value<'s>) -> usize {
+    function.instructions().into_iter().for_each(|instruction| _ = add_last(instruction));
     let numbers = never_nan(function);
     let is_number = |value: Value| numbers.contains(&value) || value.is_constant_number();
     let mut extremes = Vec::new();
@@ -35,6 +36,35 @@ pub fn shorten<'s>(session: &'s Session, function: Value<'s>) {
             (Builder::before(session, call), call.operands()[side], call.operands()[1 - side]);
         call.replace_with(builder.select(builder.compare_reals(test, other, number), other, number));
     }
+    function
+        .instructions()
+        .iter()
+        .filter_map(|call| call.intrinsic())
+        .filter(|name| name.starts_with("vector.reduce.f"))
+        .count()
+}
+
+/// If `seed` puts the sum so far in a loop's first lane, it is added after the loop instead. A row then need not
+/// wait for the one before it.
+fn add_last(seed: Value) -> Option<()> {
+    let (Opcode::LLVMInsertElement, &[zeros, so_far, lane]) = (seed.opcode()?, &seed.operands()[..]) else {
+        return None;
+    };
+    let is_carried = seed.users().iter().all(|user| user.opcode() == Some(Opcode::LLVMPHI));
+    (is_carried && zeros.is_negative_zeros() && lane.as_integer() == Some(0)).then_some(())?;
+    let (mut lanes, mut waiting, mut ends) = (HashSet::from([seed]), seed.users(), Vec::new());
+    while let Some(user) = waiting.pop() {
+        if user.type_of() != seed.type_of() {
+            ends.push(user);
+        } else if lanes.insert(user) {
+            waiting.extend(user.users());
+        }
+    }
+    let [end] = ends[..] else { return None };
+    (end.intrinsic()? == "vector.reduce.fadd" && end.operands()[0].is_negative_zeros()).then(|| {
+        end.set_operand(0, so_far);
+        seed.replace_uses(zeros);
+    })
 }
 
 /// The results that cannot be NaNs, such as a running maximum that starts at a constant.

@@ -20,9 +20,12 @@ impl<'s> Value<'s> {
 
     /// For a call: whether it is known to return, and to touch no memory.
     pub fn is_pure_call(self) -> bool {
-        let Some(callee) = self.callee().filter(|callee| callee.is_function()) else { return false };
-        let memory = ffi!(LLVMGetEnumAttributeAtIndex(callee.0, WHOLE_FUNCTION, kind("memory")));
-        !memory.is_null() && ffi!(LLVMGetEnumAttributeValue(memory)) == 0 && callee.has_flag("willreturn")
+        self.callee().is_some_and(|callee| callee.is_function() && callee.is_pure())
+    }
+
+    pub fn is_pure(self) -> bool {
+        let memory = ffi!(LLVMGetEnumAttributeAtIndex(self.0, WHOLE_FUNCTION, kind("memory")));
+        !memory.is_null() && ffi!(LLVMGetEnumAttributeValue(memory)) == 0 && self.has_flag("willreturn")
     }
 
     pub fn add_flag(self, name: &str) {

@@ -104,6 +104,12 @@ impl<'s> Builder<'s> {
         Value::new(ffi!(LLVMBuildLoad2(self.raw(), contents.0, address.0, UNNAMED)))
     }
 
+    pub fn load_unaligned(&self, contents: Type<'s>, address: Value<'s>) -> Value<'s> {
+        let load = self.load(contents, address);
+        ffi!(LLVMSetAlignment(load.0, 1));
+        load
+    }
+
     pub fn store(&self, value: Value<'s>, address: Value<'s>) {
         ffi!(LLVMBuildStore(self.raw(), value.0, address.0));
     }
@@ -134,11 +140,25 @@ impl<'s> Builder<'s> {
         Value::new(ffi!(LLVMBuildFCmp(self.raw(), test, left.0, right.0, UNNAMED)))
     }
 
-    /// Puts a 32-bit integer in every lane.
-    pub fn splat(&self, value: Value<'s>, vector: Type<'s>) -> Value<'s> {
-        let (zeros, zero) = (vector.zero().0, value.type_of().zero().0);
-        let first = ffi!(LLVMBuildInsertElement(self.raw(), zeros, value.0, zero, UNNAMED));
-        Value::new(ffi!(LLVMBuildShuffleVector(self.raw(), first, zeros, zeros, UNNAMED)))
+    pub fn lane(&self, vector: Value<'s>, number: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildExtractElement(self.raw(), vector.0, number.0, UNNAMED)))
+    }
+
+    pub fn with_lane(&self, vector: Value<'s>, number: Value<'s>, value: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildInsertElement(self.raw(), vector.0, value.0, number.0, UNNAMED)))
+    }
+
+    /// Puts a value in every lane.
+    pub fn splat(&self, session: &'s Session, value: Value<'s>, lanes: u32) -> Value<'s> {
+        let (number, zeros) = (session.integer(32), value.type_of().vector(lanes).zero());
+        let (first, choices) = (self.with_lane(zeros, number.zero(), value), number.vector(lanes).zero());
+        Value::new(ffi!(LLVMBuildShuffleVector(self.raw(), first.0, zeros.0, choices.0, UNNAMED)))
+    }
+
+    /// Whether any lane of a mask is set.
+    pub fn any(&self, session: &'s Session, mask: Value<'s>) -> Value<'s> {
+        let bits = session.integer(mask.type_of().lanes());
+        self.compare(Predicate::LLVMIntNE, self.cast(LLVMBitCast, mask, bits), bits.zero())
     }
 
     pub fn select(&self, condition: Value<'s>, then: Value<'s>, otherwise: Value<'s>) -> Value<'s> {

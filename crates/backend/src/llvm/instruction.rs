@@ -110,6 +110,13 @@ impl<'s> Value<'s> {
         Type::new(ffi!(LLVMGetGEPSourceElementType(self.0)))
     }
 
+    /// For an address. If it is a `getelementptr`, that is then known not to pass the end of the address space.
+    pub fn rule_out_wrapping(self) {
+        if self.opcode() == Some(LLVMGetElementPtr) {
+            ffi!(LLVMGEPSetNoWrapFlags(self.0, LLVMGEPGetNoWrapFlags(self.0) | llvm_sys::LLVMGEPFlagNUSW));
+        }
+    }
+
     /// For an `or`: whether it is a sum too.
     pub fn is_disjoint(self) -> bool {
         ffi!(LLVMGetIsDisjoint(self.0)) != 0

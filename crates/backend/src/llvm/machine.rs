@@ -14,7 +14,7 @@ use llvm_sys::support::LLVMParseCommandLineOptions;
 use super::{Module, UNNAMED};
 use crate::Error;
 
-const LLVM_COMMAND_LINE: [&CStr; 9] = [
+const LLVM_COMMAND_LINE: [&CStr; 8] = [
     c"oxacc",
     // Without this, libdevice takes approximate square roots.
     c"-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
@@ -22,8 +22,6 @@ const LLVM_COMMAND_LINE: [&CStr; 9] = [
     c"-disable-separate-const-offset-from-gep",
     // A masked loop then has masks that `masked_ends` can recognise.
     c"-force-tail-folding-style=data",
-    // A sum in double precision then does not halve the lanes of a loop over singles.
-    c"-vectorizer-maximize-bandwidth",
     // That pass turns a choice into a branch, which a search or a maximum mispredicts.
     c"-x86-cmov-converter=false",
     // CPU forms ask for memory this many instructions ahead.

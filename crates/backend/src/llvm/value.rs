@@ -67,13 +67,25 @@ impl<'s> Value<'s> {
         (is_narrow && self.kind() == LLVMConstantIntValueKind).then(|| ffi!(LLVMConstIntGetSExtValue(self.0)))
     }
 
-    /// Whether it is a constant real, or a vector of them, and no NaN. Poison may be any value.
+    /// Whether it is a constant real, or a vector of them, and no NaN.
     pub fn is_constant_number(self) -> bool {
+        self.has_only_reals(|value| !value.is_nan())
+    }
+
+    /// Whether it is what a sum of reals starts from.
+    pub fn is_negative_zeros(self) -> bool {
+        self.kind() != LLVMPoisonValueKind
+            && self.has_only_reals(|value| value == 0.0 && value.is_sign_negative())
+    }
+
+    /// Poison may be any value.
+    fn has_only_reals(self, test: fn(f64) -> bool) -> bool {
         match self.kind() {
             LLVMConstantDataVectorValueKind | LLVMConstantVectorValueKind => (0..self.type_of().lanes())
-                .all(|lane| Value::new(ffi!(LLVMGetAggregateElement(self.0, lane))).is_constant_number()),
-            LLVMConstantAggregateZeroValueKind | LLVMPoisonValueKind => true,
-            _ => self.as_real().is_some_and(|value| !value.is_nan()),
+                .all(|lane| Value::new(ffi!(LLVMGetAggregateElement(self.0, lane))).has_only_reals(test)),
+            LLVMConstantAggregateZeroValueKind => test(0.0),
+            LLVMPoisonValueKind => true,
+            _ => self.as_real().is_some_and(test),
         }
     }
 

@@ -154,6 +154,9 @@ impl Printer<'_> {
     }
 
     fn pragma(&mut self, header: &Loop) {
+        if self.style.loops.contains_key(&header.id) && self.style.rolled.contains(&header.id) {
+            self.line("#pragma clang loop unroll(disable)");
+        }
         match self.style.loops.get(&header.id).copied() {
             Some(LoopStyle::Unrolled) => self.line("#pragma unroll"),
             Some(LoopStyle::Rolled | LoopStyle::Striding) => self.line("#pragma unroll 1"),

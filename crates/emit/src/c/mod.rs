@@ -57,7 +57,7 @@ pub struct Style {
     /// Arrays whose first stride is taken to be 1.
     pub unit_stride: BTreeSet<VarId>,
     pub loops: BTreeMap<LoopId, LoopStyle>,
-    /// Loops without a style that are not to be unrolled.
+    /// Loops that are not to be unrolled, though they have no style or one for SIMD.
     pub rolled: BTreeSet<LoopId>,
     /// And those that are.
     pub unrolled: BTreeSet<LoopId>,

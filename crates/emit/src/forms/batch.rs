@@ -226,15 +226,7 @@ impl<'a> Candidates<'a> {
     }
 
     fn is_shifted_index(&self, subscript: &Expr) -> bool {
-        match &subscript.kind {
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) => {
-                [(left, right), (right, left)]
-                    .iter()
-                    .any(|(own, other)| self.is_shifted_index(own) && !self.moves(other))
-            }
-            ExprKind::Cast(index) if subscript.ty == Type::I64 => self.is_shifted_index(index),
-            _ => subscript.as_var() == Some(self.header.index),
-        }
+        subscript.as_shift_of(self.header.index).is_some()
     }
 
     fn moves(&self, expr: &Expr) -> bool {
@@ -254,7 +246,7 @@ impl<'a> Candidates<'a> {
     }
 }
 
-fn loads_before_jumps(body: &[Stmt]) -> Vec<&Place> {
+pub fn loads_before_jumps(body: &[Stmt]) -> Vec<&Place> {
     let first_jump = body.iter().position(|stmt| has_jumps(std::slice::from_ref(stmt)));
     (body.iter().take(first_jump.map_or(body.len(), |position| position + 1)))
         .flat_map(|stmt| match &stmt.kind {

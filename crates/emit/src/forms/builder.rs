@@ -36,6 +36,11 @@ impl<'a> Builder<'a> {
         printed
     }
 
+    /// Tells `-Minfo` what a pass has done at the current line.
+    pub fn remark(&mut self, text: &str) {
+        self.style.remarks.push((self.span, text.into()));
+    }
+
     /// A variable to change for this form alone.
     pub fn alter(&mut self, var: VarId) -> &mut Var {
         self.originals.push((var, self.unit.vars[var].clone()));

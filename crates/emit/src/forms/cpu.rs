@@ -6,9 +6,10 @@ use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_part_in_mut, each_stmt,
 use oxacc_ir::*;
 use oxacc_plan::{Accumulator, Kernel, Memory, Nest, Partitioned, tuning};
 
-use super::builder::{IndexRange, collapsed, size_of, support, total};
+use super::builder::{IndexRange, collapsed, is_below, size_of, support, total};
 use super::long_rows::rows_adjoin;
 use super::shares::{Sharing, gang_place};
+use super::tally::additions_in;
 use super::{Builder, Interface, declared_in};
 use crate::c::{LoopStyle, Side};
 
@@ -19,7 +20,8 @@ impl Builder<'_> {
         let mut body = self.begin_reductions(&kernel.reductions);
         body.extend_from_slice(&nest.setup);
         let style = self.innermost_style(&nest.body, &kernel.reductions);
-        if tuning::unrolls_on_cpu(self.unit, &nest.body) {
+        if tuning::unrolls_on_cpu(self.unit, &nest.body) && any_stmt(&nest.body, &is_loop) {
+            self.remark("Short inner loops are written out, so that the loop around them can be SIMD");
             each_stmt(&nest.body, &mut |stmt| {
                 if let StmtKind::Loop(header) = &stmt.kind {
                     self.style.unrolled.insert(header.id);
@@ -39,6 +41,12 @@ impl Builder<'_> {
             && matches!(&interface.axes[..], [row, _, ..] if tuning::is_short_row(&row.count));
         let (whole, shared) = interface.axes.split_at(keeps_rows_whole.into());
         let sharing = if keeps_rows_whole { Sharing::plain(0) } else { sharing };
+        let remarks = [
+            (keeps_rows_whole, "A short row is never split between cores"),
+            (sharing.rows_adjoin.is_some(), "Rows that adjoin in memory run as one loop"),
+            (sharing.has_strips, "Large planes are taken in strips that fit a core's cache"),
+        ];
+        remarks.into_iter().filter(|(holds, _)| *holds).for_each(|(_, text)| self.remark(text));
         let mut work = self.gangs_share(shared, sharing, |builder, range, bounds| {
             if keeps_rows_whole {
                 let row = builder.all_iterations(whole, style, nest.body.clone());
@@ -46,12 +54,14 @@ impl Builder<'_> {
             } else if range.step.as_int() == Some(1) && nest.cpu_items > 1 {
                 builder.in_batches(range, bounds, nest, kernel)
             } else {
-                let split = builder.split_at_edges(range, bounds.clone(), style, &nest.body);
-                split.unwrap_or_else(|| builder.iterations(range, bounds, style, nest.body.clone()))
+                builder.row(range, bounds, style, nest.body.clone())
             }
         });
         if self.variant.is_fast {
-            work = nest.tallies.iter().fold(work, |work, &var| self.tally(var, None, work));
+            for (&var, &elements) in &interface.gathers {
+                let additions = total(&interface.axes, &Type::I64) * additions_in(&nest.body, var);
+                work = self.tally_on_cpu(var, elements, additions, work);
+            }
         }
         body.extend(work);
         body.extend(self.finish_on_cpu(kernel, interface));
@@ -116,12 +126,18 @@ impl Builder<'_> {
     ) -> Vec<Stmt> {
         for range in ranges {
             let style = std::mem::replace(&mut style, LoopStyle::Plain);
-            body = vec![self.iterations(range, [Expr::int(0, Type::I32), range.count.clone()], style, body)];
+            let bounds = [Expr::int(0, Type::I64), range.count.clone()];
+            body = vec![match style {
+                LoopStyle::Simd if !tuning::is_short_row(&range.count) => {
+                    self.row(range, bounds, style, body)
+                }
+                _ => self.iterations(range, bounds, style, body),
+            }];
         }
         body
     }
 
-    /// Runs several iterations at a time, statement by statement, and then those that are left over.
+    /// Runs several iterations at a time, statement by statement.
     fn in_batches(
         &mut self,
         range: &IndexRange,
@@ -130,20 +146,28 @@ impl Builder<'_> {
         kernel: &Kernel,
     ) -> Stmt {
         let mut body = Vec::new();
-        for items in tuning::cpu_batches(self.unit, &nest.body, nest.cpu_items) {
-            let mut end = to.clone() - (to.clone() - from.clone()) % items;
-            // A batch keeps its private arrays on the stack.
-            for var in declared_in(&nest.body).into_iter().filter(|&var| self.is_interleaved_on_cpu(var)) {
-                let limit = Expr::int(LARGEST_ARRAY_IN_A_BATCH, Type::I64);
-                let fits = Expr::binary(BinaryOp::LessOrEqual, size_of(self.unit, var), limit);
-                end = Expr::select(fits, end, from.clone());
-            }
+        // A batch keeps its private arrays on the stack.
+        let fits =
+            |var| is_below(size_of(self.unit, var), Expr::int(LARGEST_ARRAY_IN_A_BATCH + 1, Type::I64));
+        let arrays = declared_in(&nest.body).into_iter().filter(|&var| self.is_interleaved_on_cpu(var));
+        let arrays_fit = Expr::all_of(arrays.map(fits).collect::<Vec<_>>());
+        let are_lanes = nest.cpu_items == tuning::CPU_ITEMS;
+        let sizes =
+            [(nest.cpu_items, true)].into_iter().chain(are_lanes.then_some((tuning::LAST_CPU_ITEMS, false)));
+        for (items, is_whole) in sizes.map(|(items, is_whole)| (i64::from(items), is_whole)) {
+            let end = if is_whole { to.clone() - (to.clone() - from.clone()) % items } else { to.clone() };
+            let end = arrays_fit.clone().map_or(end.clone(), |fit| Expr::select(fit, end, from.clone()));
             let end = self.named(&mut body, "batches_end", end);
-            let batches = [std::mem::replace(&mut from, end.clone()), end, Expr::int(items, Type::I64)];
-            let batch = |builder: &mut Self, start| builder.batch(range, start, items, nest, kernel);
-            body.push(self.up_to("batch", LoopStyle::Ascending, batches, batch));
+            let size = Expr::int(items, Type::I64);
+            let batches = [std::mem::replace(&mut from, end.clone()), end.clone(), size.clone()];
+            body.push(self.up_to("batch", LoopStyle::Striding, batches, |builder, start| {
+                let busy = (!is_whole).then(|| Expr::binary(BinaryOp::Min, size, end - start.clone()));
+                builder.batch(range, start, (items, busy), nest, kernel)
+            }));
         }
-        body.push(self.iterations(range, [from, to], LoopStyle::Plain, nest.body.clone()));
+        if !are_lanes || arrays_fit.is_some() {
+            body.push(self.iterations(range, [from, to], LoopStyle::Plain, nest.body.clone()));
+        }
         self.block(body)
     }
 
@@ -151,7 +175,7 @@ impl Builder<'_> {
         &mut self,
         range: &IndexRange,
         start: Expr,
-        items: i64,
+        (items, busy): (i64, Option<Expr>),
         nest: &Nest,
         kernel: &Kernel,
     ) -> Vec<Stmt> {
@@ -176,7 +200,9 @@ impl Builder<'_> {
         if is_still_named || declared_in(&work).iter().any(in_dims) {
             work.insert(0, self.declare(range.index, Some(index)));
         }
-        body.extend(self.jam(work, item, items, &kernel.reductions));
+        let busy = busy.map(|count| self.named(&mut body, "busy_items", count.cast(Type::I32)));
+        let is_busy = busy.map(|count| is_below(self.unit.value(item), count));
+        body.extend(self.jam(work, item, (items, is_busy), &kernel.reductions));
         body
     }
 
@@ -210,16 +236,28 @@ impl Builder<'_> {
         })
     }
 
-    /// SIMD lanes share one stack frame, so a loop is marked safe only if each iteration's own variables can be
-    /// registers, and it updates no memory in turn with other iterations.
     fn innermost_style(&self, body: &[Stmt], reductions: &[Accumulator]) -> LoopStyle {
+        self.lane_style(
+            body,
+            &reductions.iter().map(|reduction| reduction.private).collect(),
+            &BTreeSet::new(),
+        )
+    }
+
+    /// SIMD lanes share one stack frame, so a loop is marked safe only if each iteration's own variables can be
+    /// registers, and it updates no memory in turn with other iterations. Each has its own part of what is `widened`.
+    pub fn lane_style(
+        &self,
+        body: &[Stmt],
+        accumulators: &BTreeSet<VarId>,
+        widened: &BTreeSet<VarId>,
+    ) -> LoopStyle {
         let unit = &*self.unit;
-        let mut own: BTreeSet<VarId> = declared_in(body);
-        own.extend(reductions.iter().map(|reduction| reduction.private));
+        let own = &declared_in(body) | accumulators;
         let mut may_use_stack =
             own.iter().any(|&var| unit.vars[var].is_array() || !unit.vars[var].ty.is_primitive());
         let mut is_safe = !own.iter().any(|var| self.homes.contains_key(var))
-            && !reductions.iter().any(|reduction| unit.vars[reduction.private].is_array())
+            && !accumulators.iter().any(|&var| unit.vars[var].is_array())
             && !any_stmt(body, &|stmt| matches!(stmt.kind, StmtKind::Atomic(_)));
         each_part_in(body, &mut |part| match part {
             Part::Expr(expr) => {
@@ -230,19 +268,23 @@ impl Builder<'_> {
                         | ExprKind::Address(..)
                 )
             }
-            Part::Place(place, access) if access.writes() && !own.contains(&place.var) => {
+            Part::Place(place, access)
+                if access.writes() && !own.contains(&place.var) && !widened.contains(&place.var) =>
+            {
                 let var = &unit.vars[place.var];
-                is_safe &= var.host().is_some() && (var.is_array() || !var.ty.is_primitive())
+                is_safe &= var.host().is_some()
+                    && !self.boxed.contains(&place.var)
+                    && (var.is_array() || !var.ty.is_primitive())
                     || unit.is_behind_pointer(place);
                 may_use_stack |= !var.is_array() && !unit.is_behind_pointer(place);
             }
             Part::Place(..) => {}
         });
-        match reductions {
-            _ if is_safe && may_use_stack => LoopStyle::SimdInRegisters,
-            _ if is_safe => LoopStyle::Simd,
-            [] => LoopStyle::Plain,
-            _ => LoopStyle::Reducing,
+        match (is_safe, may_use_stack) {
+            (true, true) => LoopStyle::SimdInRegisters,
+            (true, false) => LoopStyle::Simd,
+            (false, _) if accumulators.is_empty() => LoopStyle::Plain,
+            (false, _) => LoopStyle::Reducing,
         }
     }
 }
@@ -256,8 +298,12 @@ pub fn gains_from_no_overlap(unit: &Unit, nest: &Nest) -> bool {
             stores += usize::from(access.writes() && unit.vars[place.var].is_array())
         }
     });
-    let has_loop = any_stmt(&nest.body, &|stmt| matches!(stmt.kind, StmtKind::Loop(_)));
+    let has_loop = any_stmt(&nest.body, &is_loop);
     calls || stores > 1 || has_loop || !nest.tallies.is_empty()
+}
+
+fn is_loop(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Loop(_))
 }
 
 /// Calls a support function on the running gang.

@@ -2,34 +2,46 @@
 //!
 //! Fused nests of unequal bounds have such a test, and so do loops that treat a boundary apart.
 
-use oxacc_ir::visit::each_var;
+use std::collections::BTreeMap;
+
+use oxacc_ir::visit::{any_stmt, each_var};
 use oxacc_ir::*;
 
 use super::builder::IndexRange;
+use super::wraps::Unwrapper;
 use super::{Builder, declared_in};
 use crate::c::LoopStyle;
 
 /// A condition that holds for one unbroken stretch of a row.
 #[derive(Default)]
-struct Stretch {
+pub struct Stretch {
     /// What is the same throughout the row.
     tests: Vec<Expr>,
     /// The index is at least each of these.
-    starts: Vec<Expr>,
+    pub starts: Vec<Expr>,
     /// It is less than each of these.
-    ends: Vec<Expr>,
+    pub ends: Vec<Expr>,
+}
+
+/// What a row runs within a stretch, and outside it.
+struct Split {
+    stretch: Stretch,
+    inside: Vec<Stmt>,
+    outside: Vec<Stmt>,
+    outer_style: LoopStyle,
 }
 
 impl Builder<'_> {
-    /// Runs the iterations numbered from `from` up to `to`, if all that `body` does is to branch on such a test.
-    pub fn split_at_edges(
-        &mut self,
-        range: &IndexRange,
-        [from, to]: [Expr; 2],
-        style: LoopStyle,
-        body: &[Stmt],
-    ) -> Option<Stmt> {
-        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, .. }] = body else { return None };
+    /// Runs the iterations numbered from `from` up to `to`, with the row's edges apart if that pays.
+    pub fn row(&mut self, range: &IndexRange, bounds: [Expr; 2], style: LoopStyle, body: Vec<Stmt>) -> Stmt {
+        let split = (range.step.as_int() == Some(1)).then(|| self.split(range, style, &body)).flatten();
+        match split {
+            Some(split) => self.in_stretches(range, bounds, style, split),
+            None => self.iterations(range, bounds, style, body),
+        }
+    }
+
+    fn split(&mut self, range: &IndexRange, style: LoopStyle, body: &[Stmt]) -> Option<Split> {
         let mut changed = declared_in(body);
         changed.insert(range.index);
         each_var(body, &mut |var, access| changed.extend(access.writes().then_some(var)));
@@ -45,17 +57,29 @@ impl Builder<'_> {
                 kind => !matches!(kind, ExprKind::Int(_) | ExprKind::Cast(_) | ExprKind::Unary(..)),
             })
         };
-        let mut stretch = Stretch::default();
-        stretch.add(condition, range.index, &is_steady).filter(|()| range.step.as_int() == Some(1))?;
-        // Fused nests guard their parts there. Those edges are thin, and masked lanes that reach past an array's
-        // end take a processor hundreds of cycles.
-        let is_guard = |stmt: &Stmt| {
-            matches!(&stmt.kind, StmtKind::If { condition, otherwise, .. }
-                if otherwise.is_empty() && Stretch::default().add(condition, range.index, &is_steady).is_some())
+        let (split, remark) = match Split::at_branch(range.index, style, body, &is_steady) {
+            Some(split) => (
+                split,
+                "Rows are split where a test of the index changes, so that their insides have no branch",
+            ),
+            None if style == LoopStyle::Simd && self.variant.is_fast => (
+                Split::at_wraps(self.unit, range, body, &is_steady)?,
+                "Rows' ends run apart, so that subscripts between them need no clamping or wrapping",
+            ),
+            None => return None,
         };
-        let edge_style =
-            if otherwise.len() > 1 && otherwise.iter().any(is_guard) { LoopStyle::Scalar } else { style };
+        self.remark(remark);
+        Some(split)
+    }
 
+    fn in_stretches(
+        &mut self,
+        range: &IndexRange,
+        [from, to]: [Expr; 2],
+        style: LoopStyle,
+        split: Split,
+    ) -> Stmt {
+        let Split { stretch, inside, outside, outer_style } = split;
         let mut code = Vec::new();
         let number = |index: Expr| index - range.first.clone().cast(Type::I64);
         let [least, greatest] =
@@ -67,8 +91,8 @@ impl Builder<'_> {
         let holds = Expr::all_of(stretch.tests);
         let end = holds.map_or(end.clone(), |holds| Expr::select(holds, end, start.clone()));
         let end = self.named(&mut code, "inner_to", end);
-        code.push(self.iterations(range, [start.clone(), end.clone()], style, then.clone()));
-        if !otherwise.is_empty() {
+        code.push(self.iterations(range, [start.clone(), end.clone()], style, inside));
+        if !outside.is_empty() {
             let sides = [0, 2, 1].map(|bound| Expr::int(bound, Type::I32));
             code.push(self.up_to("side", LoopStyle::Rolled, sides, |builder, side| {
                 let mut code = Vec::new();
@@ -76,11 +100,55 @@ impl Builder<'_> {
                     [("edge_from", end, from), ("edge_to", to, start)].map(|(name, after, before)| {
                         builder.named(&mut code, name, Expr::select(side.clone(), after, before))
                     });
-                code.push(builder.iterations(range, bounds, edge_style, otherwise.clone()));
+                code.push(builder.iterations(range, bounds, outer_style, outside));
                 code
             }));
         }
-        Some(self.block(code))
+        self.block(code)
+    }
+}
+
+impl Split {
+    /// If all that `body` does is to branch on a test of the index.
+    fn at_branch(
+        index: VarId,
+        style: LoopStyle,
+        body: &[Stmt],
+        is_steady: &impl Fn(&Expr) -> bool,
+    ) -> Option<Split> {
+        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, .. }] = body else { return None };
+        let mut stretch = Stretch::default();
+        stretch.add(condition, index, is_steady)?;
+        // Fused nests guard their parts there. Those edges are thin, and masked lanes that reach past an array's
+        // end take a processor hundreds of cycles.
+        let is_guard = |stmt: &Stmt| {
+            matches!(&stmt.kind, StmtKind::If { condition, otherwise, .. }
+                if otherwise.is_empty() && Stretch::default().add(condition, index, is_steady).is_some())
+        };
+        let outer_style =
+            if otherwise.len() > 1 && otherwise.iter().any(is_guard) { LoopStyle::Scalar } else { style };
+        Some(Split { stretch, inside: then.clone(), outside: otherwise.clone(), outer_style })
+    }
+
+    fn at_wraps(
+        unit: &Unit,
+        range: &IndexRange,
+        body: &[Stmt],
+        is_steady: &impl Fn(&Expr) -> bool,
+    ) -> Option<Split> {
+        let is_label = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Label(_));
+        (unit.vars[range.index].ty == Type::I32 && !any_stmt(body, &is_label)).then_some(())?;
+        let mut unwrapper = Unwrapper {
+            unit,
+            middle: range.first.clone().cast(Type::I64) + range.count.clone().cast(Type::I64) / 2,
+            is_steady,
+            stretch: Stretch::default(),
+            offsets: BTreeMap::from([(range.index, Expr::int(0, Type::I64))]),
+        };
+        let mut inside = body.to_vec();
+        unwrapper.unwrap(&mut inside);
+        let stretch = Some(unwrapper.stretch).filter(|it| !it.starts.is_empty() || !it.ends.is_empty())?;
+        Some(Split { stretch, inside, outside: body.to_vec(), outer_style: LoopStyle::Simd })
     }
 }
 
@@ -102,6 +170,12 @@ impl Stretch {
         let [low, high] = [-1 << 62, 1 << 62].map(|limit| Expr::int(limit, Type::I64));
         let is_narrow = matches!(right.ty, Type::Int { bytes: ..8, .. });
         let bound = if is_narrow { bound } else { Expr::binary(Max, Expr::binary(Min, bound, high), low) };
+        self.bound(*op, bound)
+    }
+
+    /// Keeps the part where the index compares so with a 64-bit value.
+    pub fn bound(&mut self, op: BinaryOp, bound: Expr) -> Option<()> {
+        use BinaryOp::*;
         match op {
             GreaterOrEqual => self.starts.push(bound),
             Greater => self.starts.push(bound + 1),

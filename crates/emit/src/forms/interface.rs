@@ -26,7 +26,7 @@ pub struct Interface {
     pub fold: Option<VarId>,
     /// See [`oxacc_abi::SINGLY`].
     pub runs_singly: Option<VarId>,
-    /// For each variable whose atomic additions a block can gather, whether it is to.
+    /// For each variable whose atomic additions a block can gather, whether it is to. See [`oxacc_abi::TALLY`].
     pub gathers: BTreeMap<VarId, VarId>,
     /// The memory behind each variable that lives in scratch.
     pub scratch: BTreeMap<VarId, VarId>,

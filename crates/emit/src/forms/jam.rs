@@ -16,6 +16,8 @@ struct Jam<'a, 'b> {
     builder: &'a mut Builder<'b>,
     item: VarId,
     items: i64,
+    /// Whether an item has an iteration to run, if some may not.
+    is_busy: Option<Expr>,
     /// Everything that the body declares.
     privates: BTreeSet<VarId>,
     accumulators: BTreeSet<VarId>,
@@ -49,11 +51,17 @@ impl Builder<'_> {
     ) -> Vec<Stmt> {
         let item = self.unit.new_local("item", Type::I32, self.span);
         let whole = iteration(self, self.unit.value(item));
-        self.jam(whole, item, items, reductions)
+        self.jam(whole, item, (items, None), reductions)
     }
 
-    /// Runs `body` for each value of `item` below `items`.
-    pub fn jam(&mut self, body: Vec<Stmt>, item: VarId, items: i64, reductions: &[Accumulator]) -> Vec<Stmt> {
+    /// Runs `body` for each value of `item` below `items`, for which `is_busy` holds.
+    pub fn jam(
+        &mut self,
+        body: Vec<Stmt>,
+        item: VarId,
+        (items, is_busy): (i64, Option<Expr>),
+        reductions: &[Accumulator],
+    ) -> Vec<Stmt> {
         let mut indices = BTreeSet::new();
         each_stmt(&body, &mut |stmt| {
             if let StmtKind::Loop(header) = &stmt.kind {
@@ -64,8 +72,18 @@ impl Builder<'_> {
         let accumulators = reductions.iter().map(|reduction| reduction.private).collect();
         let (in_step, widened) = Default::default();
         let addressed = addressed_in(&body);
-        let mut jam =
-            Jam { builder: self, item, items, privates, accumulators, indices, in_step, widened, addressed };
+        let mut jam = Jam {
+            builder: self,
+            item,
+            items,
+            is_busy,
+            privates,
+            accumulators,
+            indices,
+            in_step,
+            widened,
+            addressed,
+        };
         if jam.can_interleave(&body) { jam.whole(body) } else { vec![jam.for_each_item(body)] }
     }
 }
@@ -133,8 +151,8 @@ impl Jam<'_, '_> {
         let test = self.for_each_item([prefix, &[StmtKind::Assign(all.into(), agree).at(span)]].concat());
         let usual = [prefix, then].concat();
         let bounds = [0, self.items - 1, 1].map(|bound| Expr::int(bound, Type::I32));
-        let otherwise =
-            vec![self.builder.styled_loop(self.item, LoopStyle::Rolled, bounds, std::mem::take(&mut body))];
+        let singly = self.if_busy(std::mem::take(&mut body));
+        let otherwise = vec![self.builder.styled_loop(self.item, LoopStyle::Rolled, bounds, singly)];
         let branch =
             StmtKind::If { condition: self.builder.unit.value(all), then: self.list(usual), otherwise };
         vec![self.builder.declare(all, Some(Expr::int(1, Type::I32).cast(Type::Bool))), test, branch.at(span)]
@@ -190,6 +208,12 @@ impl Jam<'_, '_> {
                     self.privates.extend(declared_in(std::slice::from_ref(&held)));
                     return self.add(held, stages);
                 }
+                let steady = self.steady_loads(&header);
+                if !steady.is_empty() {
+                    let held = self.builder.load_ahead_of(*header, &steady);
+                    self.privates.extend(declared_in(std::slice::from_ref(&held)));
+                    return self.add(held, stages);
+                }
                 self.flush(stages);
                 self.in_step.insert(header.index);
                 header.body = self.list(header.body);
@@ -216,6 +240,21 @@ impl Jam<'_, '_> {
         self.builder.running_totals(header).into_iter().find(|place| self.can_delay(place))
     }
 
+    /// LLVM moves no loads out of a loop that holds SIMD loops, where each item's may lie far from the next one's.
+    fn steady_loads(&self, header: &Loop) -> Vec<Place> {
+        let writes_own =
+            uses(&header.body).1.iter().all(|&var| self.is_changed(var) && !self.addressed.contains(&var));
+        if self.builder.variant.side == Side::Gpu || !writes_own {
+            return Vec::new();
+        }
+        let differs = |place: &Place| place.indices().any(|index| !self.is_common(index));
+        self.builder
+            .unchanging_loads(header)
+            .into_iter()
+            .filter(|place| self.is_memory(place.var) && differs(place))
+            .collect()
+    }
+
     fn widen(&mut self, var: VarId, stages: &mut Stages) {
         let mut wide = self.builder.unit.vars[var].clone();
         let mut stride = super::builder::element_count(self.builder.unit, var);
@@ -239,7 +278,8 @@ impl Jam<'_, '_> {
         }
     }
 
-    fn for_each_item(&mut self, mut body: Vec<Stmt>) -> Stmt {
+    fn for_each_item(&mut self, body: Vec<Stmt>) -> Stmt {
+        let mut body = self.with_copies_of_scalars(body);
         let unit = &*self.builder.unit;
         each_part_in_mut(&mut body, &mut |part| {
             if let Part::Place(place, _) = part
@@ -253,9 +293,49 @@ impl Jam<'_, '_> {
             }
         });
         let bounds = [0, self.items - 1, 1].map(|bound| Expr::int(bound, Type::I32));
-        let style =
-            if self.builder.variant.side == Side::Gpu { LoopStyle::Unrolled } else { LoopStyle::Plain };
-        self.builder.styled_loop(self.item, style, bounds, body)
+        if self.builder.variant.side == Side::Gpu {
+            return self.builder.styled_loop(self.item, LoopStyle::Unrolled, bounds, body);
+        }
+        let widened = self.widened.values().copied().collect();
+        let style = match self.items == tuning::CPU_CHAINS.into() {
+            true => LoopStyle::Plain,
+            false => self.builder.lane_style(&body, &self.accumulators, &widened),
+        };
+        let lanes = self.builder.styled_loop(self.item, style, bounds, body);
+        // If LLVM unrolled it first, it would forget that the items are independent.
+        if let StmtKind::Loop(header) = &lanes.kind
+            && style != LoopStyle::Plain
+        {
+            self.builder.style.rolled.insert(header.id);
+        }
+        lanes
+    }
+
+    fn if_busy(&self, body: Vec<Stmt>) -> Vec<Stmt> {
+        match &self.is_busy {
+            Some(is_busy) => vec![self.builder.when(is_busy.clone(), body)],
+            None => body,
+        }
+    }
+
+    /// An idle item passes its scalars on unchanged. With no mask on their stores, they can stay in registers.
+    fn with_copies_of_scalars(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let (mut before, mut after, mut body) = (Vec::new(), Vec::new(), self.if_busy(body));
+        for var in
+            uses(&body).1.into_iter().filter(|var| self.is_busy.is_some() && self.widened.contains_key(var))
+        {
+            let unit = &mut *self.builder.unit;
+            if !unit.vars[var].is_array() && !self.addressed.contains(&var) {
+                let copy = unit.vars.push(unit.vars[var].clone());
+                each_part_in_mut(&mut body, &mut |part| match part {
+                    Part::Place(place, _) if place.var == var => place.var = copy,
+                    _ => {}
+                });
+                before.push(self.builder.declare(copy, Some(self.builder.unit.value(var))));
+                after.push(self.builder.assign(var, self.builder.unit.value(copy)));
+            }
+        }
+        [before, body, after].concat()
     }
 
     fn is_memory(&self, var: VarId) -> bool {

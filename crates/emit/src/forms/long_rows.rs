@@ -33,12 +33,5 @@ pub fn rows_adjoin(unit: &Unit, ranges: &[IndexRange], body: &[Stmt]) -> Option<
 
 /// Whether the subscript is the index plus something, in arithmetic that a longer row cannot overflow.
 fn follows(subscript: &Expr, index: VarId) -> bool {
-    match &subscript.kind {
-        _ if subscript.as_var() == Some(index) => true,
-        _ if subscript.ty != Type::I64 => false,
-        ExprKind::Cast(inner) => follows(inner, index),
-        ExprKind::Binary(BinaryOp::Add, left, right) => follows(left, index) || follows(right, index),
-        ExprKind::Binary(BinaryOp::Subtract, left, _) => follows(left, index),
-        _ => false,
-    }
+    subscript.as_shift_of(index).is_some_and(|shift| !shift.is_reversed && !shift.is_narrow)
 }

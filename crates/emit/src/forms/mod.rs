@@ -21,6 +21,7 @@ mod serial;
 mod shares;
 mod tally;
 mod totals;
+mod wraps;
 
 use std::collections::BTreeSet;
 

@@ -64,7 +64,7 @@ impl Builder<'_> {
             self.stage_rows(&mut body, &nest.staged);
             self.batch_loads(&mut body);
             body =
-                interface.gathers.iter().fold(body, |work, (&var, &flag)| self.tally(var, Some(flag), work));
+                interface.gathers.iter().fold(body, |work, (&var, &flag)| self.tally_on_gpu(var, flag, work));
         }
         body.extend(self.finish_on_gpu(
             kernel,

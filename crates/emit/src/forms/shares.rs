@@ -43,8 +43,17 @@ impl Builder<'_> {
         let mut body = Vec::new();
         let count = self.named(&mut body, "iterations", total(ranges, &Type::I64));
         let batch = Expr::int(sharing.batch.into(), Type::I32);
+        let slab = self.named(
+            &mut body,
+            "slab",
+            total(ranges.split_last().map_or(ranges, |(_, inner)| inner), &Type::I64),
+        );
         let [begin, end] = [gang.clone(), gang + 1].map(|gang| {
-            support("ox_share", vec![count.clone(), batch.clone(), gang, gangs.clone()], Type::I64)
+            support(
+                "ox_share",
+                vec![count.clone(), slab.clone(), batch.clone(), gang, gangs.clone()],
+                Type::I64,
+            )
         });
         let begin = self.variable(&mut body, "begin", Type::I64, Some(begin));
         let end = self.named(&mut body, "end", end);
@@ -103,11 +112,8 @@ impl Builder<'_> {
             );
             count = Expr::select(joins, Expr::int(1, Type::I64), count);
         }
-        let bounds = [first.clone(), first + count, Expr::int(1, Type::I64)];
-        body.push(self.up_to("row_number", LoopStyle::Striding, bounds, |builder, number| {
-            let index = outer[0].at(number, builder.unit);
-            vec![builder.declare(outer[0].index, Some(index)), run_row(builder, row, [from, to])]
-        }));
+        let work = run_row(self, row, [from, to]);
+        body.push(self.iterations(&outer[0], [first.clone(), first + count], LoopStyle::Rolled, vec![work]));
         body.push(self.assign(begin, at + size));
         body
     }

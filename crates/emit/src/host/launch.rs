@@ -321,8 +321,7 @@ impl Host<'_> {
         for form in &code.forms {
             let side = if form.variant.side == Side::Gpu { "gpu" } else { "cpu" };
             let field = format!("{side}.{}", if form.variant.is_fast { "fast" } else { "general" });
-            let name =
-                if form.variant.side == Side::Gpu { format!(", \"{}\"", form.name) } else { String::new() };
+            let name = format!(", \"{}\"", form.name);
             if is_cxx {
                 self.c.line(format!(
                     "/* {} */ ox_next.{field} = ox_{side}_code((void (*)(void)) + []{}{name});",

@@ -22,11 +22,31 @@ const PASSES: &[&str] = &[
     "gangs take chunks in turn",
 ];
 
+/// And the passes of the CPU's forms.
+const CPU_PASSES: &[&str] = &[
+    "iterations go through the inner loops together",
+    "are made ahead of it",
+    "need no clamping or wrapping",
+    "Each core gathers its atomic additions",
+    "end in one masked trip",
+    "Conditional loads that all lanes share",
+    "Loops left scalar",
+];
+
 #[test]
 fn regions_keep_their_serial_meaning_through_every_pass() {
     let fortran = std::thread::spawn(|| check("oxfortran", Dialect::Fortran, 0..40));
     let remarks = check("oxcc", Dialect::C, 40..80) + &fortran.join().unwrap();
     assert_eq!(Vec::from_iter(PASSES.iter().filter(|pass| !remarks.contains(**pass))), [&""; 0]);
+}
+
+/// The default flags may give a processor only the AVX-512 code to run.
+#[test]
+fn regions_keep_their_serial_meaning_in_avx2_lanes() {
+    let project = Project::new(&[("random.f90", &program(Dialect::Fortran, 104..112))]);
+    let remarks = project.run("oxfortran -acc=multicore -tp=haswell -Minfo=accel random.f90 -o random 2>&1");
+    assert_eq!(project.run("./random"), "PASS");
+    assert_eq!(Vec::from_iter(CPU_PASSES.iter().filter(|pass| !remarks.contains(**pass))), [&""; 0]);
 }
 
 /// Returns the compiler's remarks.

@@ -42,17 +42,7 @@ pub fn can_spread(unit: &Unit, body: &[Stmt]) -> bool {
 
 /// Whether a subscript is the index, plus or minus what its loop leaves alone, as in `5 * cell + index`.
 fn follows(unit: &Unit, subscript: &Expr, index: VarId, in_loop: &Uses) -> bool {
-    let is_offset = |offset: &Expr| {
-        let uses = Uses::of_exprs(unit, [offset]);
-        uses.is_invariant_in(in_loop) && !uses.mentions(index)
-    };
-    let is_sum = |moving, offset| follows(unit, moving, index, in_loop) && is_offset(offset);
-    match &subscript.kind {
-        ExprKind::Binary(BinaryOp::Add, left, right) => is_sum(left, right) || is_sum(right, left),
-        ExprKind::Binary(BinaryOp::Subtract, left, right) => is_sum(left, right),
-        ExprKind::Cast(inner) => {
-            matches!(subscript.ty, Type::Int { .. }) && follows(unit, inner, index, in_loop)
-        }
-        _ => subscript.as_var() == Some(index),
-    }
+    let is_offset = |term: &Expr| Uses::of_exprs(unit, [term]).is_invariant_in(in_loop);
+    (subscript.as_shift_of(index))
+        .is_some_and(|shift| !shift.is_reversed && shift.terms.iter().all(|(term, _)| is_offset(term)))
 }

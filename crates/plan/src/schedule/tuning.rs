@@ -45,6 +45,12 @@ pub const WIDEST_FUSED_MARGIN: i128 = 8;
 pub const MOST_THIN_ITERATIONS: u64 = 16 * 1024;
 /// A core's cache holds a stencil's strips of about this many iterations, from each plane that it reads.
 pub const CPU_STRIP_ITERATIONS: i64 = 16 * 1024;
+/// How many iterations go through a sequential loop together as SIMD lanes.
+pub const CPU_ITEMS: u32 = 32;
+/// The same at a row's end, where some may be idle.
+pub const LAST_CPU_ITEMS: u32 = 16;
+/// Enough to hide the latency of a core's arithmetic, and few enough for its cache to keep a line of each.
+pub const CPU_CHAINS: u32 = 4;
 /// A strip of fewer rows would read too many beyond its edges.
 pub const FEWEST_ROWS_IN_A_STRIP: i64 = 16;
 pub const SHARED_MEMORY_BYTES: u64 = 32 * 1024;
@@ -71,11 +77,11 @@ const BYTES_IN_FLIGHT: u32 = 32;
 /// What a stencil's items may hold in registers, besides what they share.
 const MOST_UNSHARED_BYTES: u32 = 128;
 const ITERATIONS_FOR_A_REDUCING_LANE: u64 = 8;
-const CPU_ITEMS: u32 = 32;
-/// Enough to hide the latency of a core's arithmetic, and few enough for its cache to keep a line of each.
-const CPU_CHAINS: u32 = 4;
 const MOST_LOADS_IN_A_BATCH: usize = 16;
 const WINDOW_COST: u32 = 512;
+/// A cell and all its neighbours in three dimensions.
+const LONGEST_LOOP_UNROLLED_ON_CPU: u64 = 27;
+const MOST_COST_UNROLLED_ON_CPU: u32 = 1024;
 const WIDE_STENCIL_POINTS: usize = 15;
 /// An axis of a known count has several items only if it is at least this long.
 const SHORTEST_AXIS_WITH_ITEMS: u64 = 32;
@@ -223,13 +229,6 @@ pub(crate) fn cpu_items(unit: &Unit, references: &References, axis: &Loop, body:
     unconditional_loops(body).into_iter().map(items_for).filter(|&items| items > 1).min().unwrap_or(1)
 }
 
-/// The sizes of a row's batches, largest first. Only a light body, such as a matrix product's, is worth a second copy.
-pub fn cpu_batches(unit: &Unit, body: &[Stmt], items: u32) -> Vec<i64> {
-    let is_light = matches!(outermost_loops(body)[..], [inner] if cost(unit, &inner.body) <= LIGHT_COST);
-    let smaller = (items == CPU_ITEMS && is_light).then_some(CPU_ITEMS / 4);
-    [items].into_iter().chain(smaller).map(i64::from).collect()
-}
-
 /// A fused nest has each of its parts in a block.
 fn unconditional_loops(body: &[Stmt]) -> Vec<&Loop> {
     (body.iter())
@@ -242,13 +241,13 @@ fn unconditional_loops(body: &[Stmt]) -> Vec<&Loop> {
 
 /// Whether all the loops in a nest's body are so short that, written out, they let the nest itself use SIMD.
 pub fn unrolls_on_cpu(unit: &Unit, body: &[Stmt]) -> bool {
-    let is_long = |stmt: &Stmt| match &stmt.kind {
+    let prevents_simd = |stmt: &Stmt| match &stmt.kind {
         StmtKind::Loop(header) => {
-            header.count().as_int().is_none_or(|count| count as u64 > LONGEST_LOOP_IN_A_THREAD)
+            header.count().as_int().is_none_or(|count| count as u64 > LONGEST_LOOP_UNROLLED_ON_CPU)
         }
-        kind => matches!(kind, StmtKind::While { .. }),
+        kind => matches!(kind, StmtKind::While { .. } | StmtKind::Atomic(_)),
     };
-    !any_stmt(body, &is_long) && cost(unit, body) <= WINDOW_COST
+    !any_stmt(body, &prevents_simd) && cost(unit, body) <= MOST_COST_UNROLLED_ON_CPU
 }
 
 /// Whether a loop seems to pass a real value from each trip to the next.

@@ -32,7 +32,7 @@ typedef struct {
 typedef void CpuEntry(void **arguments, const Gang *gang);
 
 const void *ox_gpu_code(void (*function)(void), const char *name);
-const void *ox_cpu_code(void (*function)(void));
+const void *ox_cpu_code(void (*function)(void), const char *name);
 int ox_thread_index(int axis), ox_block_index(int axis), ox_block_size(int axis);
 void ox_register_budget(int registers);
 void ox_sync_block(void);
@@ -45,7 +45,7 @@ extern int live_arrays;
 #endif
 
 #define GPU(...) ((const GpuCode *)ox_gpu_code((void (*)(void))(__VA_ARGS__), 0))
-#define CPU(...) ((CpuEntry *)ox_cpu_code((void (*)(void))(__VA_ARGS__)))
+#define CPU(...) ((CpuEntry *)ox_cpu_code((void (*)(void))(__VA_ARGS__), 0))
 #define SHARED static __attribute__((address_space(3), loader_uninitialized))
 #define GPU_ONLY __attribute__((section("oxacc_gpu_only")))
 #define ROUTINE __attribute__((annotate("oxacc_routine")))
