@@ -2,6 +2,11 @@
 subroutine illegal_loops(a, b, n)
   implicit none
   integer :: n, a(n, n), b(*), i, j
+  !$acc routine(elsewhere) vector
+  !$acc parallel loop vector
+  do j = 1, n
+    call elsewhere(a(1, j))  ! error: of another file cannot be called in a `vector` loop
+  end do
   !$acc parallel loop vector
   do j = 1, n
     !$acc loop gang ! error: a `gang` loop cannot stand in a `vector` loop

@@ -79,7 +79,14 @@ pub fn emit(unit: &mut Unit, plan: &Plan, source: &SourceText, options: &Options
         .functions
         .keys()
         .map(|id| (id, routine::routine_code(unit, &context, id, plan.routines.get(&id))));
-    let routines = routines.collect();
+    let mut routines: BTreeMap<_, _> = routines.collect();
+    // C has a place only for each routine of the user's.
+    for (original, copy) in &plan.lone_copies {
+        if let (Some(copy), Some(original)) = (routines.remove(copy), routines.get_mut(original)) {
+            original.declaration += &copy.declaration;
+            original.definition += &copy.definition;
+        }
+    }
     let sites = unit.sites.keys().map(|id| (id, host::site_code(unit, &context, id))).collect();
     Emitted { prelude, routines, sites, startup: unit.startup.clone() }
 }

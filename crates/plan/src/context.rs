@@ -1,6 +1,6 @@
 //! What all passes over one unit share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use oxacc_ir::*;
 use oxacc_source::{Code, Diagnostic, SourceText, Span};
@@ -21,6 +21,7 @@ pub struct Context<'a> {
     /// The procedure being planned, as the user knows it.
     pub function: String,
     pub doubts: Doubts,
+    pub lone_copies: BTreeMap<FunctionId, FunctionId>,
     pub remarks: Vec<Remark>,
     pub diagnostics: Vec<Diagnostic>,
     kernel_names: HashMap<String, u32>,
@@ -83,6 +84,7 @@ impl<'a> Context<'a> {
             decisions: HashMap::new(),
             function: String::new(),
             doubts: Doubts::new(),
+            lone_copies: BTreeMap::new(),
             remarks: Vec::new(),
             diagnostics: Vec::new(),
             kernel_names: HashMap::new(),

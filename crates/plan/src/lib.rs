@@ -40,6 +40,8 @@ pub struct Plan {
     pub joints: Joints,
     /// One for each function that has a body. They must not be emitted if there are errors.
     pub routines: BTreeMap<FunctionId, RoutinePlan>,
+    /// For a gang, worker or vector routine that is also called where one thread must run it, the copy for that.
+    pub lone_copies: BTreeMap<FunctionId, FunctionId>,
     /// Only under [`Options::checks`].
     pub doubts: Doubts,
     pub remarks: Vec<Remark>,
@@ -85,10 +87,11 @@ impl Default for Options {
 pub fn plan(unit: &mut Unit, source: &SourceText, options: &Options) -> Plan {
     let cx = &mut Context::new(unit, source, options);
     let (regions, joints) = plan_sites(cx);
-    let routines = cx.unit.functions.keys().filter_map(|id| Some((id, plan_routine(cx, id)?))).collect();
+    let routines = plan_routines(cx);
     let (remarks, diagnostics) =
         (in_order(std::mem::take(&mut cx.remarks)), std::mem::take(&mut cx.diagnostics));
-    Plan { regions, joints, routines, doubts: std::mem::take(&mut cx.doubts), remarks, diagnostics }
+    let (lone_copies, doubts) = (std::mem::take(&mut cx.lone_copies), std::mem::take(&mut cx.doubts));
+    Plan { regions, joints, routines, lone_copies, doubts, remarks, diagnostics }
 }
 
 fn plan_sites(cx: &mut Context) -> (BTreeMap<SiteId, RegionPlan>, Joints) {
@@ -125,6 +128,16 @@ fn plan_joints(cx: &mut Context, mut regions: &[(SiteId, Prepared)]) -> Joints {
         regions = &regions[joint.map_or(1, |joint| joint.sites.len())..];
     }
     joints
+}
+
+/// Planning one routine may add a copy of another.
+fn plan_routines(cx: &mut Context) -> BTreeMap<FunctionId, RoutinePlan> {
+    let (mut routines, mut planned) = (BTreeMap::new(), 0);
+    while let Some(id) = cx.unit.functions.keys().nth(planned) {
+        routines.extend(plan_routine(cx, id).map(|plan| (id, plan)));
+        planned += 1;
+    }
+    routines
 }
 
 fn plan_routine(cx: &mut Context, id: FunctionId) -> Option<RoutinePlan> {

@@ -8,6 +8,7 @@ pub mod classify;
 pub mod collapse;
 mod counters;
 pub mod indices;
+mod lone;
 pub mod nesting;
 pub mod privates;
 mod scalars;

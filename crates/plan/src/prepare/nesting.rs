@@ -4,6 +4,7 @@ use oxacc_ir::*;
 use oxacc_source::{Code, Diagnostic};
 
 use super::classify::Rules;
+use super::lone::call_lone_copies;
 use crate::analysis::jumps::exits;
 use crate::analysis::nests::{as_loop, gang_dimension, stated_levels, users_directive};
 use crate::analysis::uses::Uses;
@@ -22,7 +23,7 @@ enum Limit {
     Loop(Rank),
 }
 
-pub fn check_nesting(cx: &mut Context, body: &[Stmt], rules: &Rules) {
+pub fn check_nesting(cx: &mut Context, body: &mut [Stmt], rules: &Rules) {
     match *rules {
         Rules::Compute { construct: Construct::Serial, .. } => {}
         Rules::Compute { .. } => check(cx, body, rules, Limit::None, false),
@@ -30,25 +31,33 @@ pub fn check_nesting(cx: &mut Context, body: &[Stmt], rules: &Rules) {
     }
 }
 
-fn check(cx: &mut Context, body: &[Stmt], rules: &Rules, limit: Limit, is_in_marked_loop: bool) {
+fn check(cx: &mut Context, body: &mut [Stmt], rules: &Rules, limit: Limit, is_in_marked_loop: bool) {
     for stmt in body {
-        if let Some(level) = Uses::of_own_parts(cx.unit, stmt).routine_level
-            && let Some(obstacle) = limit.refuses((level, 0))
-        {
-            let message = format!("a `{}` routine cannot be called in {obstacle}", level_name(level));
-            cx.error(
-                Code::LOOP_LEVEL,
-                stmt.span,
-                message,
-                "call it outside, or give the routine a lower level",
-            );
-        }
+        check_calls(cx, stmt, limit);
         let marked = as_loop(stmt).filter(|header| is_marked_parallel(header));
         let inner = marked.map_or(limit, |header| check_loop(cx, header, rules, limit, is_in_marked_loop));
-        stmt.bodies()
-            .into_iter()
-            .for_each(|body| check(cx, body, rules, inner, is_in_marked_loop || marked.is_some()));
+        let is_in_marked_loop = is_in_marked_loop || marked.is_some();
+        stmt.bodies_mut().into_iter().for_each(|body| check(cx, body, rules, inner, is_in_marked_loop));
     }
+}
+
+/// NVIDIA's compilers let a `vector` routine be called in a `vector` loop.
+fn check_calls(cx: &mut Context, stmt: &mut Stmt, limit: Limit) -> Option<()> {
+    let refusal = |cx: &Context, stmt: &Stmt| {
+        let level = Uses::of_own_parts(cx.unit, stmt).routine_level?;
+        Some((level_name(level), limit.refuses((level, 0))?))
+    };
+    let help = "call it outside, or give the routine a lower level";
+    let (level, obstacle) = refusal(cx, stmt)?;
+    call_lone_copies(cx, stmt);
+    if let Some((level, obstacle)) = refusal(cx, stmt) {
+        let message = format!("a `{level}` routine of another file cannot be called in {obstacle}");
+        cx.error(Code::LOOP_LEVEL, stmt.span, message, help);
+    } else {
+        let message = format!("this `{level}` routine is called in {obstacle}, so one thread runs it");
+        cx.diagnostics.push(Diagnostic::warning(stmt.span, message).with_help(help));
+    }
+    Some(())
 }
 
 /// Returns the limit on the code inside it.
