@@ -9,6 +9,7 @@ use crate::analysis::reduction::reductions;
 use crate::analysis::uses::Uses;
 use crate::context::{Context, Fusion, Order, Verdict};
 use crate::schedule::tuning;
+use crate::schedule::versions::Version;
 
 pub fn verdict(cx: &mut Context, header: &Loop) {
     let decision = &cx.decisions[&header.id];
@@ -85,9 +86,20 @@ pub fn launch_test(cx: &mut Context, assumptions: &Assumptions, span: Span) {
     }
 }
 
-pub fn few_rows(cx: &mut Context, span: Span) {
-    let (rows, length) = (tuning::MOST_FEW_ROWS, tuning::GANG_THREADS);
-    cx.remark(span, format!("On a GPU the next version runs instead if this loop has at most {rows} iterations, each reducing {length} or more"));
+pub fn version(cx: &mut Context, version: Version, span: Span) {
+    let (rows, long, short) = (tuning::MOST_FEW_ROWS, tuning::GANG_THREADS, tuning::LONGEST_SHORT_ROW);
+    let text = match version {
+        Version::FewLongRows => format!(
+            "On a GPU the next version runs instead if this loop has at most {rows} iterations, each reducing {long} or more"
+        ),
+        Version::ManyLeapingRows => format!(
+            "The next version runs instead if this loop has more than {rows} iterations, since its accesses are contiguous"
+        ),
+        Version::ShortRows => {
+            format!("The next version runs instead if the vector loops have at most {short} iterations")
+        }
+    };
+    cx.remark(span, text);
 }
 
 fn overlap_test(cx: &mut Context, assumptions: &Assumptions, span: Span) {

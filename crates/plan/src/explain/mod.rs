@@ -8,7 +8,7 @@ use oxacc_ir::Level;
 
 pub use data::{Origin, data_clause, data_directive, temporary};
 pub use kernels::{cuda_kernel, kernel, routine};
-pub use loops::{few_rows, fused, host_loop, host_while, launch_test, loop_reductions, verdict};
+pub use loops::{fused, host_loop, host_while, launch_test, loop_reductions, verdict, version};
 
 pub fn level_name(level: Level) -> &'static str {
     match level {

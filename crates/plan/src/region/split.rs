@@ -1,6 +1,7 @@
 //! Divides code that runs once between the host and a series of kernels.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
 
 use oxacc_ir::*;
 use oxacc_source::Span;
@@ -16,7 +17,8 @@ use crate::context::{Context, Order, Verdict};
 use crate::edit::assign;
 use crate::explain;
 use crate::model::{Condition, GangCount, Gangs, Kernel, Step, Work};
-use crate::schedule::demand::{Rows, few_long_rows, inner_demand, joined_loops, stated_demand, total_count};
+use crate::schedule::demand::{Rows, inner_demand, joined_loops, stated_demand, total_count};
+use crate::schedule::versions::Version;
 use crate::schedule::{self, Setting, tuning};
 
 pub struct Splitter<'a, 'b> {
@@ -52,7 +54,7 @@ impl<'a, 'b> Splitter<'a, 'b> {
         }
         let kernel = schedule::kernel(self.cx, body.clone(), self.setting, &(live | &self.always_live), span);
         explain::kernel(self.cx, &kernel);
-        let other = self.version_for_few_rows(&kernel, &body, live);
+        let other = self.other_version(&kernel, &body, live);
         let mut assumptions = Assumptions::default();
         for version in other.iter().map(|(_, other)| other).chain([&kernel]) {
             schedule::parallel_loops(&version.work)
@@ -85,27 +87,21 @@ impl<'a, 'b> Splitter<'a, 'b> {
         vec![Step::If { condition, then: launch, otherwise: self.without(doubtful, order, body, live, span) }]
     }
 
-    /// A thread for each row is best where there are many. Only the launch knows whether there are.
-    fn version_for_few_rows(
-        &mut self,
-        usual: &Kernel,
-        body: &[Stmt],
-        live: &Vars,
-    ) -> Option<(Condition, Kernel)> {
-        let is_by_rows = matches!(&usual.work, Work::Nest(nest) if nest.axes.len() == 1 && !nest.is_rare);
-        let test = (is_by_rows && self.cx.options.gpu).then(|| few_long_rows(self.cx, body))??;
-        let setting = Setting { rows: Rows::Few, ..self.setting.clone() };
+    fn other_version(&mut self, usual: &Kernel, body: &[Stmt], live: &Vars) -> Option<(Condition, Kernel)> {
+        let (version, test) = Version::beside(self.cx, usual, body)?;
+        let setting = Setting { rows: version.rows(), ..self.setting.clone() };
         let mut kernel =
             schedule::kernel(self.cx, body.to_vec(), &setting, &(live | &self.always_live), usual.span);
-        matches!(kernel.work, Work::Gangs(_)).then_some(())?;
-        explain::few_rows(self.cx, usual.span);
+        (discriminant(&kernel.work) != discriminant(&usual.work)).then_some(())?;
+        explain::version(self.cx, version, usual.span);
         explain::kernel(self.cx, &kernel);
         if let Work::Gangs(Gangs { gangs, vector_length: lanes @ None, workers: None, .. }) = &mut kernel.work
             && let [GangCount::For { iterations, .. }] = &gangs[..]
         {
             *lanes = Some(tuning::lanes_across_rows(iterations.clone()));
         }
-        Some((Condition::All(vec![Condition::Holds(test), Condition::OnGpu]), kernel))
+        let on_gpu = (version == Version::FewLongRows).then_some(Condition::OnGpu);
+        Some((Condition::All([Condition::Holds(test)].into_iter().chain(on_gpu).collect()), kernel))
     }
 
     fn loops_that(&self, body: &[Stmt], assume: impl Fn(&Assumptions) -> bool) -> Vec<LoopId> {

@@ -11,12 +11,14 @@ use crate::analysis::strides::{Stride, stride};
 use crate::analysis::uses::{Uses, is_host_code};
 use crate::context::Context;
 
-/// How many iterations a kernel expects of an outer loop whose count only the launch knows.
+/// What a kernel expects of the iterations of its outer loop, where only the launch knows.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Rows {
     #[default]
     Many,
     Few,
+    /// Each is best left to one thread, whatever the clauses inside it say.
+    ForOneThread,
 }
 
 /// `outer` and the parallel loops tightly nested in it that share one space of iterations with it.
@@ -44,7 +46,7 @@ pub fn joined_loops<'a>(cx: &Context, references: &References, outer: &'a Loop) 
 
 /// The outermost level that the code inside some joined loops asks for.
 pub fn inner_demand(cx: &Context, references: &References, nest: &[&Loop], rows: Rows) -> Option<Level> {
-    demand(cx, references, &nest.last()?.body, nest, rows)
+    (rows != Rows::ForOneThread).then(|| demand(cx, references, &nest.last()?.body, nest, rows))?
 }
 
 /// The outermost level that clauses and routines in `body` name.
@@ -115,22 +117,6 @@ pub fn harmless_count(unit: &Unit, loops: &[&Loop], uses: &Uses) -> Option<Expr>
     host_count(unit, loops, uses).filter(|count| !count.any(&may_fail))
 }
 
-/// Host code that tells whether a loop has too few iterations to fill a GPU, and a long reduction in each.
-pub fn few_long_rows(cx: &Context, code: &[Stmt]) -> Option<Expr> {
-    let (outer, uses) = (as_loop(code.last()?)?, Uses::of(cx.unit, code));
-    let is_reduction = |header: &&Loop| cx.is_parallel(header) && !reductions(header).is_empty();
-    let inner = outermost_loops(&outer.body).into_iter().find(is_reduction)?;
-    let inner = rectangular_nest(cx.unit, inner);
-    let [rows, length] = [&[outer][..], &inner].map(|loops| harmless_count(cx.unit, loops, &uses));
-    let [most, least] =
-        [tuning::MOST_FEW_ROWS, tuning::GANG_THREADS].map(|bound| Expr::int(bound, Type::I64));
-    let tests = [(rows?, most), (least, length?)];
-    let fails =
-        |(low, high): &(Expr, Expr)| low.as_int().zip(high.as_int()).is_some_and(|(low, high)| low > high);
-    let may_hold = !tests.iter().any(fails);
-    Expr::all_of(tests.map(|(low, high)| Expr::binary(BinaryOp::LessOrEqual, low, high))).filter(|_| may_hold)
-}
-
 fn demand(
     cx: &Context,
     references: &References,
@@ -198,7 +184,7 @@ fn coalesces_better(references: &References, nest: &[&Loop], around: &[&Loop]) -
 }
 
 /// How many references within a loop fail to coalesce, if lanes run along the best of the candidates.
-fn least_leaps(references: &References, within: &Loop, candidates: &[&Loop]) -> Option<usize> {
+pub(super) fn least_leaps(references: &References, within: &Loop, candidates: &[&Loop]) -> Option<usize> {
     let is_within = |reference: &&Reference| {
         references.ranges_around(reference).iter().any(|range| range.id == within.id)
     };

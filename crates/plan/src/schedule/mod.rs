@@ -11,6 +11,7 @@ mod rows;
 mod spread;
 mod tallies;
 pub mod tuning;
+pub mod versions;
 
 use std::collections::BTreeSet;
 

@@ -55,6 +55,7 @@ pub fn nest(
         (length, Some(workers)) => Some(workers * length.unwrap_or(Expr::int(tuning::WARP, Type::I32))),
         (length, None) => length,
     };
+    let limits_blocks = threads.is_some() || sizes.iter().any(Option::is_some);
     let fusion = cx.decisions[&headers[0].id].fusion;
     let usual = match (fusion, body.first().map(|stmt| &stmt.kind)) {
         (Some(Fusion::Through { has_edges: true, .. }), Some(StmtKind::If { then, .. })) => then,
@@ -63,7 +64,7 @@ pub fn nest(
     let items = if shares_setup {
         Vec::new()
     } else {
-        tuning::items(cx.unit, &references, &headers, usual, threads.is_some())
+        tuning::items(cx.unit, &references, &headers, usual, limits_blocks)
     };
     let cost = cost(cx.unit, usual);
     let cpu_items =

@@ -29,6 +29,8 @@ pub const LONGEST_LOOP_IN_A_THREAD: u64 = 16;
 pub const TOO_FEW_THREADS: u64 = 512;
 /// With a thread for each of no more rows than this, most of a GPU's memory bandwidth goes unused.
 pub const MOST_FEW_ROWS: i64 = 16384;
+/// Loops no longer than this, such as those over the axes of space, are not worth a gang.
+pub const LONGEST_SHORT_ROW: i64 = 8;
 /// A parallel loop with no more iterations than this, around other parallel loops, runs on the host.
 pub const MOST_LAUNCHES_FOR_A_LOOP: u64 = 16;
 /// Loops up to this long are unrolled where a thread has several items, so that the items can share loads.

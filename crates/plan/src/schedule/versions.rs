@@ -1,0 +1,100 @@
+//! Second versions of a kernel, for sizes that suit another schedule and that only the launch knows.
+
+use std::cmp::Ordering;
+
+use oxacc_ir::*;
+
+use super::demand::{Rows, harmless_count, joined_loops, least_leaps};
+use super::{registers, tuning};
+use crate::analysis::nests::{as_loop, outermost_loops, rectangular_nest};
+use crate::analysis::reduction::reductions;
+use crate::analysis::uses::{Uses, is_local_array};
+use crate::context::Context;
+use crate::model::{Gangs, Kernel, Work};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    /// A thread for each row would leave most of a GPU idle.
+    FewLongRows,
+    /// The clauses put lanes along a loop that leaps through memory, and the loop around it does not.
+    ManyLeapingRows,
+    /// Loops without a directive would take a whole gang for a handful of iterations.
+    ShortRows,
+}
+
+impl Version {
+    /// The one that is worth having beside `usual`, which was made from `code`, and host code for when it runs.
+    pub fn beside(cx: &Context, usual: &Kernel, code: &[Stmt]) -> Option<(Version, Expr)> {
+        match &usual.work {
+            Work::Nest(nest) if nest.axes.len() == 1 && !nest.is_rare && cx.options.gpu => {
+                Some((Version::FewLongRows, few_long_rows(cx, code)?))
+            }
+            Work::Gangs(gangs) => without_lanes(cx, usual, gangs, code),
+            _ => None,
+        }
+    }
+
+    pub fn rows(self) -> Rows {
+        if self == Version::FewLongRows { Rows::Few } else { Rows::ForOneThread }
+    }
+}
+
+fn few_long_rows(cx: &Context, code: &[Stmt]) -> Option<Expr> {
+    let (outer, uses) = (as_loop(code.last()?)?, Uses::of(cx.unit, code));
+    let is_reduction = |header: &&Loop| cx.is_parallel(header) && !reductions(header).is_empty();
+    let inner = outermost_loops(&outer.body).into_iter().find(is_reduction)?;
+    let inner = rectangular_nest(cx.unit, inner);
+    let [rows, length] = [&[outer][..], &inner].map(|loops| harmless_count(cx.unit, loops, &uses));
+    all_in_order(vec![(rows?, long(tuning::MOST_FEW_ROWS)), (long(tuning::GANG_THREADS), length?)])
+}
+
+fn without_lanes(cx: &Context, usual: &Kernel, gangs: &Gangs, code: &[Stmt]) -> Option<(Version, Expr)> {
+    let (last, uses) = (code.last()?, Uses::of(cx.unit, code));
+    let header = as_loop(last).filter(|header| cx.is_parallel(header) && uses.routine_level.is_none())?;
+    let references = cx.references(last);
+    let outer = joined_loops(cx, &references, header);
+    let inner = shared_loops_in(gangs, &outer.last()?.body).into_iter();
+    let inner: Vec<_> = inner.map(|header| joined_loops(cx, &references, header)).collect();
+
+    let against_outer = |nest: &Vec<&Loop>| {
+        least_leaps(&references, nest[0], nest).cmp(&least_leaps(&references, nest[0], &outer))
+    };
+    let mut arrays = uses.declared.iter().map(|&var| &cx.unit.vars[var]).filter(|var| is_local_array(var));
+    if inner.iter().map(against_outer).any(Ordering::is_gt)
+        && inner.iter().map(against_outer).all(Ordering::is_ge)
+        && arrays.all(|array| registers::can_hold(cx.unit, array))
+    {
+        let test = (long(tuning::MOST_FEW_ROWS + 1), harmless_count(cx.unit, &outer, &uses)?);
+        return Some((Version::ManyLeapingRows, all_in_order(vec![test])?));
+    }
+
+    // With no array to share, the launch gives a short row few lanes by itself.
+    let is_unasked = |nest: &Vec<&Loop>| !cx.decisions[&nest[0].id].is_marked;
+    let is_short =
+        |nest: &Vec<&Loop>| Some((harmless_count(cx.unit, nest, &uses)?, long(tuning::LONGEST_SHORT_ROW)));
+    let tests = (!usual.homes.is_empty() && inner.iter().all(is_unasked))
+        .then(|| inner.iter().map(is_short).collect());
+    Some((Version::ShortRows, all_in_order(tests.flatten()?)?))
+}
+
+fn shared_loops_in<'a>(gangs: &Gangs, body: &'a [Stmt]) -> Vec<&'a Loop> {
+    let with_inner = |header: &'a Loop| {
+        let own = gangs.code.loops.contains_key(&header.id).then_some(header);
+        own.into_iter().chain(shared_loops_in(gangs, &header.body))
+    };
+    outermost_loops(body).into_iter().flat_map(with_inner).collect()
+}
+
+/// Host code for whether each pair's first is at most its second. `None` if that cannot be.
+fn all_in_order(mut pairs: Vec<(Expr, Expr)>) -> Option<Expr> {
+    let fails =
+        |(low, high): &(Expr, Expr)| low.as_int().zip(high.as_int()).is_some_and(|(low, high)| low > high);
+    pairs.dedup();
+    let may_hold = !pairs.iter().any(fails);
+    let tests = pairs.into_iter().map(|(low, high)| Expr::binary(BinaryOp::LessOrEqual, low, high));
+    Expr::all_of(tests).filter(|_| may_hold)
+}
+
+fn long(value: i64) -> Expr {
+    Expr::int(value, Type::I64)
+}
