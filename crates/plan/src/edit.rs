@@ -6,6 +6,7 @@ use oxacc_ir::visit::{Part, each_part_mut, each_stmt_mut};
 use oxacc_ir::*;
 use oxacc_source::Span;
 
+use crate::analysis::nests::as_loop_mut;
 use crate::analysis::uses::{Uses, dim_exprs};
 
 pub type Renaming = HashMap<VarId, VarId>;
@@ -75,6 +76,14 @@ pub fn when(condition: Expr, then: Vec<Stmt>, span: Span) -> Stmt {
 /// A loop with its directive and without its body.
 pub fn header_of(header: &Loop) -> Loop {
     Loop { directive: header.directive.clone(), ..header.clone_without_body() }
+}
+
+/// Takes from a loop's directive the levels that a routine of this level lacks, and gives the outermost of them.
+pub fn drop_levels_above(most: Option<Level>, stmt: &mut Stmt) -> Option<Level> {
+    let LoopDirective { vector, worker, gang, .. } = as_loop_mut(stmt)?.directive.as_mut()?;
+    let clauses = [(Level::Vector, vector), (Level::Worker, worker), (Level::Gang, gang)];
+    let above = clauses.into_iter().filter(|(level, _)| Some(*level) > most);
+    above.filter_map(|(level, clause)| clause.take().map(|_| level)).max()
 }
 
 /// A C++ object may do something when it is made and when its scope ends.

@@ -4,6 +4,7 @@ use oxacc_ir::visit::{Part, each_part_mut, each_stmt_mut};
 use oxacc_ir::*;
 
 use crate::context::Context;
+use crate::edit::drop_levels_above;
 
 /// Turns the statement's own calls of such routines into calls of copies, where this file has their bodies.
 pub fn call_lone_copies(cx: &mut Context, stmt: &mut Stmt) {
@@ -28,11 +29,7 @@ fn lone_copy(cx: &mut Context, original: FunctionId) -> Option<FunctionId> {
     cx.lone_copies.insert(original, copy);
     each_stmt_mut(&mut body, &mut |stmt| {
         call_lone_copies(cx, stmt);
-        if let StmtKind::Loop(header) = &mut stmt.kind
-            && let Some(directive) = &mut header.directive
-        {
-            (directive.gang, directive.worker, directive.vector) = (None, None, None);
-        }
+        drop_levels_above(None, stmt);
     });
     cx.unit.functions[copy].body = Some(body);
     Some(copy)

@@ -9,6 +9,7 @@ use crate::analysis::jumps::exits;
 use crate::analysis::nests::{as_loop, gang_dimension, stated_levels, users_directive};
 use crate::analysis::uses::Uses;
 use crate::context::Context;
+use crate::edit::drop_levels_above;
 use crate::explain::level_name;
 
 /// A level, and for gangs the dimension. Greater ranks go outside.
@@ -34,11 +35,25 @@ pub fn check_nesting(cx: &mut Context, body: &mut [Stmt], rules: &Rules) {
 fn check(cx: &mut Context, body: &mut [Stmt], rules: &Rules, limit: Limit, is_in_marked_loop: bool) {
     for stmt in body {
         check_calls(cx, stmt, limit);
+        if let Rules::Routine(level) = *rules {
+            fit_to_routine(cx, stmt, level);
+        }
         let marked = as_loop(stmt).filter(|header| is_marked_parallel(header));
         let inner = marked.map_or(limit, |header| check_loop(cx, header, rules, limit, is_in_marked_loop));
         let is_in_marked_loop = is_in_marked_loop || marked.is_some();
         stmt.bodies_mut().into_iter().for_each(|body| check(cx, body, rules, inner, is_in_marked_loop));
     }
+}
+
+/// NVIDIA's compilers ignore a level that is above the routine's.
+fn fit_to_routine(cx: &mut Context, stmt: &mut Stmt, level: Option<Level>) -> Option<()> {
+    let span = as_loop(stmt)?.directive.as_ref()?.span;
+    let (dropped, level) = (level_name(drop_levels_above(level, stmt)?), level.map_or("seq", level_name));
+    let message =
+        format!("`{dropped}` has no effect in a `{level}` routine, so each caller runs all of this loop");
+    let help = format!("make it a `{dropped}` routine, or remove the clause");
+    cx.diagnostics.push(Diagnostic::warning(span, message).with_help(help));
+    Some(())
 }
 
 /// NVIDIA's compilers let a `vector` routine be called in a `vector` loop.

@@ -18,6 +18,7 @@ impl Host<'_, '_> {
             self.spell_out_bit_patterns(inner);
             self.locate_without_target(inner);
             self.negate_logical(inner);
+            self.widen_for_sngl(inner);
             self.spell_out_pointer_kind(inner);
             self.truncate_real_bounds(inner);
         });
@@ -127,6 +128,19 @@ impl Host<'_, '_> {
         {
             self.editor.wrap(expr.span, "(", ")");
             self.editor.patch(base.span, ".not.");
+        }
+        Some(())
+    }
+
+    /// `sngl(count)`.
+    fn widen_for_sngl(&mut self, expr: &Expr) -> Option<()> {
+        let ExprKind::Apply { base, args } = &expr.kind else { return None };
+        let (Some("sngl"), [argument]) = (base.as_name(), args.as_slice()) else { return None };
+        let argument = argument.as_expr()?;
+        if self.type_of(argument)?.is_integer()
+            && means_intrinsic(self.sema, self.sema.scope_at(expr.span.start)?, "sngl")
+        {
+            self.editor.wrap(argument.span, "(", ")*1d0");
         }
         Some(())
     }
