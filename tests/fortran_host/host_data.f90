@@ -13,7 +13,7 @@ contains
   subroutine relay(a, maybe)
     real :: a(2, *)
     real, optional :: maybe(:)
-    !$acc host_data use_device(a, maybe)
+    !$acc host_data use_device(a, maybe, a)
     if (.not. present(maybe)) call fill(a(1, 2), 2, 9.0)
     !$acc end host_data
   end subroutine

@@ -210,9 +210,12 @@ impl Directive {
     }
 
     fn device_addresses(&self, operands: &mut dyn Operands) -> Result<Vec<(DataRef, Expr)>> {
-        let mut items = Vec::new();
+        let mut items: Vec<(DataRef, Expr)> = Vec::new();
         for (kind, excerpt) in self.variables() {
             for item in operands.variables(excerpt, kind)? {
+                if items.iter().any(|(earlier, _)| earlier.var == item.var) {
+                    continue;
+                }
                 let result = operands.device_address_result(&item)?;
                 items.push((item, result));
             }

@@ -1,7 +1,7 @@
 //! What is mapped around a region: the user's clauses, and one for each aggregate that has none.
 
 use oxacc_ir::*;
-use oxacc_source::{Code, Span};
+use oxacc_source::{Code, Diagnostic, Span};
 
 use super::scalars::ScalarSharing;
 use crate::analysis::aliasing::may_overlap;
@@ -41,6 +41,9 @@ pub fn mappings(
     };
     let unnamed: Vec<VarId> =
         uses.free().filter(|&var| cx.unit.vars[var].host().is_some() && !is_named(&var)).collect();
+    if region.default == Some(DefaultData::None) {
+        implicit.demand_clauses(cx, &unnamed);
+    }
     let found: Vec<Mapping> = unnamed.into_iter().filter_map(|var| implicit.mapping(cx, var)).collect();
     let needed = stated.into_iter().filter(|clause| !travels_with_launch(cx.unit, clause));
     needed.map(|clause| Mapping { clause, is_implicit: false }).chain(found).collect()
@@ -57,20 +60,43 @@ struct Implicit<'a> {
 }
 
 impl Implicit<'_> {
+    /// Programs for NVIDIA's compilers leave out scalars, which `default(none)` covers only since OpenACC 3.2.
+    fn demand_clauses(&self, cx: &mut Context, unnamed: &[VarId]) {
+        let help = "name it in a data, `private` or `firstprivate` clause";
+        let is_in = |items: &[DataRef], var| items.iter().any(|item| item.var == var);
+        let mut scalars = Vec::new();
+        for &var in unnamed {
+            if self.is_covered(cx.unit, var)
+                || is_in(&self.reduced, var)
+                || is_in(&self.region.firstprivates, var)
+            {
+                continue;
+            }
+            if needs_mapping(&cx.unit.vars[var]) {
+                let message = format!("`{}` needs a data clause, because of `default(none)`", cx.name(var));
+                cx.error(Code::NO_DATA_CLAUSE, self.span, message, help);
+            } else {
+                scalars.push(format!("`{}`", cx.name(var)));
+            }
+        }
+        if !scalars.is_empty() {
+            let message =
+                format!("`default(none)` wants a clause for each scalar too: {}", scalars.join(", "));
+            let warning = Diagnostic::warning(self.span, message);
+            cx.diagnostics.push(warning.with_help("until they have one, they follow the usual rules"));
+        }
+    }
+
+    fn is_covered(&self, unit: &Unit, var: VarId) -> bool {
+        unit.vars[var].host().is_some_and(|host| host.visible_clause != VisibleClause::None)
+            || self.is_part_of_named(unit, var)
+    }
+
     fn mapping(&self, cx: &mut Context, var: VarId) -> Option<Mapping> {
         let visible = cx.unit.vars[var].host()?.visible_clause;
         let is_reduced = self.reduced.iter().any(|item| item.var == var);
-        let is_covered = visible != VisibleClause::None || self.is_part_of_named(cx.unit, var);
+        let is_covered = self.is_covered(cx.unit, var);
         let is_firstprivate = self.region.firstprivates.iter().any(|item| item.var == var);
-        if self.region.default == Some(DefaultData::None) && !is_covered && !is_reduced && !is_firstprivate {
-            let message = format!("`{}` needs a data clause, because of `default(none)`", cx.name(var));
-            cx.error(
-                Code::NO_DATA_CLAUSE,
-                self.span,
-                message,
-                "name it in a data, `private` or `firstprivate` clause",
-            );
-        }
         if self.sharing.private.contains(&var) {
             if !is_firstprivate {
                 cx.remark(self.span, format!("Generating implicit firstprivate({})", cx.name(var)));
