@@ -19,6 +19,7 @@ impl Scope<'_, '_> {
             Some(Substitute::Name(_)) => Ok(None),
             None if let Some(converted) = self.user_conversion(node)? => Ok(Some(converted)),
             None if let Some(length) = self.container_size(node)? => Ok(Some(length)),
+            None if let Some(value) = self.formula(node)? => Ok(Some(value)),
             None => self.library_call(node),
         }
     }

@@ -8,6 +8,7 @@ mod constant;
 mod count;
 mod declaration;
 mod expr;
+mod formula;
 mod header;
 mod host_type;
 mod lambda;
@@ -56,6 +57,8 @@ pub struct Scope<'s, 'a> {
     counters: HashSet<VarId>,
     /// Variables of which the enclosing lambdas have their own copies.
     hidden: Vec<Cursor>,
+    /// How many calls are being replaced by what they return.
+    formula_depth: usize,
     jumps: Jumps,
     nest: loops::Nest,
     /// What device code does first.
@@ -123,6 +126,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             steady: HashSet::new(),
             counters: HashSet::new(),
             hidden: Vec::new(),
+            formula_depth: 0,
             jumps: Jumps::default(),
             nest: loops::Nest::default(),
             prologue: Vec::new(),

@@ -1,9 +1,9 @@
 //! How a loop index moves through memory, which decides whether neighbouring threads' accesses coalesce.
 
-use oxacc_ir::VarId;
+use oxacc_ir::{Expr, VarId};
 
 use super::polynomial::Atom;
-use super::references::{Reference, References, Selector};
+use super::references::{Base, Reference, References, Selector};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stride {
@@ -18,6 +18,14 @@ pub enum Stride {
 const LONGEST_CONTIGUOUS_STRIDE: i128 = 2;
 
 pub fn stride(references: &References, reference: &Reference, index: VarId) -> Stride {
+    let chooses = |subscript: &Expr| subscript.any(&|expr| expr.as_var() == Some(index));
+    if reference.location.base == Base::Pointer(None)
+        && !reference.place.path.is_empty()
+        && reference.place.subscripts.iter().any(chooses)
+    {
+        // Each iteration follows a pointer of its own, as in `rows[i][k]`.
+        return Stride::Leaping(1);
+    }
     let ranges = references.ranges_around(reference);
     let inside = ranges.iter().skip_while(|range| range.index != index).skip(1);
     // An inner loop that starts at a place loaded from memory starts far apart in each outer iteration.
