@@ -3,8 +3,8 @@ module shared_data
   real(8), allocatable :: table(:)
   !$acc declare create(table)
 contains
+  !$acc routine seq
   pure real(8) function look_up(i)
-    !$acc routine seq
     integer, intent(in) :: i
     look_up = table(i)
   end function
@@ -18,8 +18,8 @@ subroutine add_gain(x, n)
     x(i) = gain*x(i) + offset
   end do
 end subroutine
+!$acc routine seq
 function twice(x)
-  !$acc routine seq
   intent(in) :: x
   twice = 2*x
 end function

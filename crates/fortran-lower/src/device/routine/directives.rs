@@ -19,6 +19,9 @@ impl Lowerer<'_> {
         let file = self.file;
         file.units.iter().for_each(|unit| self.record_definitions(unit));
         file.units.iter().for_each(|unit| self.record_directives(unit));
+        if let Some(last) = file.units.last() {
+            self.record_strays(&file.strays, &file.units, last);
+        }
     }
 
     /// A `bind(C)` procedure that no Fortran in sight defines is taken to be C, whose name is the same everywhere.
@@ -59,10 +62,19 @@ impl Lowerer<'_> {
 
     fn record_directives(&mut self, unit: &ast::Unit) {
         let scope = self.sema.unit_scope(unit);
-        for statement in unit.body.statements().chain(&unit.strays) {
+        for statement in unit.body.statements() {
             statement.walk(&mut |inner| self.record_statement(inner, scope));
         }
+        self.record_strays(&unit.strays, &unit.procedures, unit);
         unit.procedures.iter().for_each(|inner| self.record_directives(inner));
+    }
+
+    /// A directive between procedures belongs to the next one, as in C.
+    fn record_strays(&mut self, strays: &[ast::Stmt], units: &[ast::Unit], otherwise: &ast::Unit) {
+        for stray in strays {
+            let owner = units.iter().find(|unit| unit.span.start > stray.span.start).unwrap_or(otherwise);
+            self.record_statement(stray, self.sema.unit_scope(owner));
+        }
     }
 
     fn record_statement(&mut self, statement: &ast::Stmt, scope: ScopeId) {
