@@ -3,6 +3,7 @@
 // remark: SIMD loops that end in one masked trip
 // remark: Reductions of reals whose lanes are combined as a tree
 // remark: Conditional loads that all lanes share
+// remark: Loads from one of two rows that become two masked loads
 // remark: Stores skipped when no lane makes them
 // remark: Stores moved after later loads
 // remark: Prefetches, made if the data outgrows the caches
@@ -106,6 +107,19 @@ static void wrapped_subscripts(int n) {
   for (int i = 0; i < n; i++) CHECK(next[i] == (i + 1) % n + fmin(i + 2, n - 1) && before[i] == (i ? i : n) - 1);
 }
 
+// The last lane never looks past the end.
+static void upwind(int n) {
+  double *q = last_in_page(n * sizeof *q), wind[MOST], flux[MOST];
+  for (int i = 0; i < n; i++) q[i] = i * i, wind[i] = i % 3 && i < n - 1 ? -1 : 1;
+#pragma acc parallel loop copyin(q[0:n])
+  for (int i = 0; i < n; i++) {
+    int donor = i, other = 0;
+    if (wind[i] < 0) donor = i + 1, other = i;
+    flux[i] = q[donor] + (q[donor] > 9 ? q[other] : 0);
+  }
+  for (int i = 0; i < n; i++) CHECK(flux[i] == (wind[i] > 0 ? i * i : (i + 1) * (i + 1) + (i > 2 ? i * i : 0)));
+}
+
 static void vector_maths(int n) {
   double a[MOST];
   float b[MOST];
@@ -128,6 +142,7 @@ int main(void) {
     shared_loads(n, 0, n);
     shared_loads(n, &(double){3}, n - 2);
     wrapped_subscripts(n);
+    upwind(n);
     vector_maths(n);
   }
   puts("PASS");

@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 13] = [
+pub const PATTERNS: [fn(&mut Case, &str); 14] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -16,6 +16,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 13] = [
     Case::records,
     Case::wraps,
     Case::pairs,
+    Case::upwind,
     Case::directions,
 ];
 
@@ -94,6 +95,25 @@ impl Case {
             ];
             let terms = subscripts.map(|subscript| case.element_at(named("a1"), &[subscript]));
             case.assign_bounded(&case.element_at(array, &["i1".into(), "i0".into()]), &terms.join(" + "));
+        });
+    }
+
+    /// Each iteration's data chooses between two neighbours.
+    fn upwind(&mut self, clauses: &str) {
+        let array = self.begin_pattern("a2", &format!("parallel loop collapse(2) private(t0, t1) {clauses}"));
+        self.forward_nest(&[1, 0], &mut |case| {
+            let wind = case.element_at(named("a1"), &["i1".into()]);
+            let mut choose = |case: &mut Case| {
+                for (subscript, index) in [("t0", "i1"), ("t1", "i0")] {
+                    let shift = case.choose(&["", " - 1", " + 2"]);
+                    case.assign(subscript, &format!("{index}{shift}"));
+                }
+            };
+            choose(case);
+            case.branch(&format!("{wind} > 50"), &mut choose);
+            let donors =
+                [["t0", "t1"], ["i1", "t1"]].map(|at| case.element_at(named("flat"), &at.map(Into::into)));
+            case.assign_bounded(&case.element_at(array, &["i1".into(), "i0".into()]), &donors.join(" + "));
         });
     }
 

@@ -55,6 +55,11 @@ pub fn give<'s>(module: &Module<'s>, function: Value<'s>) -> usize {
     left_scalar
 }
 
+/// Whether the loop must be SIMD, in a function that has masks.
+pub fn is_forced<'s>(module: &Module<'s>, found: &Loop<'s>) -> bool {
+    found.latch.has_hint(module.session, FORCED) && vector_bytes(found.latch.function()).is_some()
+}
+
 fn advise_plain<'s>(module: &Module<'s>, found: &Loop<'s>, accesses: &[Access]) {
     let Some(vector_bytes) = vector_bytes(found.latch.function()).filter(|_| masks_cheaply(found, accesses))
     else {

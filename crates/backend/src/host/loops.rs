@@ -11,6 +11,7 @@ pub struct Loop<'s> {
     pub latch: Value<'s>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Access<'s> {
     pub instruction: Value<'s>,
     pub is_store: bool,
@@ -85,32 +86,34 @@ impl<'s> Loop<'s> {
 
     /// A trip's loads and stores, in order.
     pub fn accesses(&self, module: &Module<'s>) -> Vec<Access<'s>> {
-        let mut steps: HashMap<_, _> = self
-            .carried()
-            .map(|phi| (phi, self.step_in_bytes(module, phi).map_or(Step::Unknown, Step::Fixed)))
-            .collect();
-        let mut accesses = Vec::new();
-        for instruction in self.instructions().skip(steps.len()) {
-            let step_of = |value| steps.get(&value).copied().unwrap_or(Step::Fixed(0));
-            let (is_store, address, data) = match (instruction.opcode(), &instruction.operands()[..]) {
-                (Some(Opcode::LLVMLoad), &[address]) => (false, address, instruction),
-                (Some(Opcode::LLVMStore), &[data, address]) => (true, address, data),
-                _ => {
-                    steps.insert(instruction, step_of_result(module, instruction, step_of));
-                    continue;
-                }
+        let steps = self.steps(module);
+        let access = |instruction: Value<'s>| {
+            let (is_store, address, data) = match (instruction.opcode()?, &instruction.operands()[..]) {
+                (Opcode::LLVMLoad, &[address]) => (false, address, instruction),
+                (Opcode::LLVMStore, &[data, address]) => (true, address, data),
+                _ => return None,
             };
-            let bytes = module.size_of(data.type_of());
-            accesses.push(Access {
+            let step = steps.get(&address).copied().unwrap_or(Step::Fixed(0));
+            Some(Access {
                 instruction,
                 is_store,
                 base: address.base(),
-                bytes,
-                step: step_of(address),
-            });
-            steps.insert(instruction, Step::Erratic);
+                bytes: module.size_of(data.type_of()),
+                step,
+            })
+        };
+        self.instructions().filter_map(access).collect()
+    }
+
+    /// For each instruction in the loop.
+    pub fn steps(&self, module: &Module<'s>) -> HashMap<Value<'s>, Step> {
+        let of_phi = |phi| (phi, self.step_in_bytes(module, phi).map_or(Step::Unknown, Step::Fixed));
+        let mut steps: HashMap<_, _> = self.carried().map(of_phi).collect();
+        for instruction in self.instructions().skip(steps.len()) {
+            let step_of = |value| steps.get(&value).copied().unwrap_or(Step::Fixed(0));
+            steps.insert(instruction, step_of_result(module, instruction, step_of));
         }
-        accesses
+        steps
     }
 
     /// The constant that each trip adds to a carried value, in units of what it counts.
@@ -139,7 +142,8 @@ impl Access<'_> {
     }
 }
 
-fn step_of_result<'s>(
+/// `step_of` gives the step of each operand.
+pub fn step_of_result<'s>(
     module: &Module<'s>,
     instruction: Value<'s>,
     step_of: impl Fn(Value<'s>) -> Step,
@@ -147,7 +151,7 @@ fn step_of_result<'s>(
     use Opcode::*;
     let operands = instruction.operands();
     let steps: Vec<_> = operands.iter().map(|&operand| step_of(operand)).collect();
-    if steps.contains(&Step::Erratic) {
+    if instruction.opcode() == Some(LLVMLoad) || steps.contains(&Step::Erratic) {
         return Step::Erratic;
     }
     let fixed = |step: &Step| if let Step::Fixed(step) = step { Some(*step) } else { None };

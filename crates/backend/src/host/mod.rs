@@ -4,6 +4,7 @@ mod constructors;
 mod costs;
 pub mod cpu;
 mod empty_stores;
+mod forks;
 mod guarded_loads;
 mod hints;
 mod late_stores;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    empty_stores, guarded_loads, hints, late_stores, loops, masked_ends, prefetch, totals, vector_maths,
-    widths,
+    empty_stores, forks, guarded_loads, hints, late_stores, loops, masked_ends, prefetch, totals,
+    vector_maths, widths,
 };
 use crate::llvm::{Machine, Module, Value};
 use crate::{Error, Options};
@@ -48,6 +48,9 @@ pub fn vectorize<'s>(
         }
     };
     module.definitions().into_iter().for_each(widths::widen);
+    run("Loads from one of two rows that become two masked loads", &|function| {
+        forks::separate(module, function)
+    });
     run("Loops left scalar, since their accesses are scattered", &|function| hints::give(module, function));
     if !options.device.no_fma {
         vector_maths::offer(module);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use llvm_sys::core::*;
 
-use super::{Session, UNNAMED, Value, list};
+use super::{Builder, Session, UNNAMED, Value, list};
 
 impl<'s> Value<'s> {
     /// For an instruction.
@@ -15,6 +15,17 @@ impl<'s> Value<'s> {
     /// An instruction, and those after it.
     pub fn rest_of_block(self) -> impl Iterator<Item = Value<'s>> {
         std::iter::successors(Some(self), |instruction| instruction.next())
+    }
+
+    /// Moves what comes before an instruction to a new block, which takes the old one's place and has no terminator
+    /// yet. The old block keeps its own, so the `phi`s that name it stay right.
+    pub fn split_block(self, session: &'s Session) -> Value<'s> {
+        let (block, head) = (self.block(), self.block().new_block_before(session));
+        block.users().into_iter().for_each(|jump| jump.redirect(block, head));
+        let moved: Vec<_> = block.first_instruction().rest_of_block().take_while(|&it| it != self).collect();
+        let builder = Builder::at_end(session, head);
+        moved.into_iter().for_each(|instruction| builder.take(instruction));
+        head
     }
 
     /// For a terminator. The `phi`s in both blocks are left as they are.

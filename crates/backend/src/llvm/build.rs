@@ -60,22 +60,15 @@ impl<'s> Builder<'s> {
     /// Moves instructions of one block, which have no results, to a side branch at its end.
     pub fn make_conditional(session: &'s Session, instructions: &[Value<'s>], condition: Value<'s>) {
         let block = instructions[0].block();
-        let ways_in = block.users();
         // A label's address cannot be changed.
-        if ways_in.iter().any(|user| user.is_constant()) {
+        if block.users().iter().any(|user| user.is_constant()) {
             return;
         }
-        // The old block keeps only its terminator, so the `phi`s that name it stay right.
-        let [head, side] = [(); 2].map(|()| block.new_block_before(session));
-        ways_in.into_iter().for_each(|jump| jump.redirect(block, head));
-        let mut moved: Vec<_> = block.first_instruction().rest_of_block().collect();
-        moved.pop();
-        let [in_head, in_side] = [head, side].map(|home| Builder::at_end(session, home));
-        for instruction in moved {
-            if instructions.contains(&instruction) { &in_side } else { &in_head }.take(instruction);
-        }
-        in_head.branch(condition, side, block);
+        let (head, side) = (block.terminator().split_block(session), block.new_block_before(session));
+        let in_side = Builder::at_end(session, side);
+        instructions.iter().for_each(|&instruction| in_side.take(instruction));
         in_side.jump(block);
+        Builder::at_end(session, head).branch(condition, side, block);
     }
 
     pub fn jump(&self, block: Value<'s>) -> Value<'s> {
