@@ -51,37 +51,43 @@ static void extremes_skip_nans(int n) {
   CHECK(least == 5 && greatest == -5);
 }
 
+// Dividing by it makes a loop worth SIMD, in spite of its scattered accesses.
+double one = 1;
+
 static void strided_order(int n) {
-  int pairs[2 * MOST], firsts[MOST], seconds[MOST];
+  double pairs[2 * MOST], firsts[MOST], seconds[MOST];
   for (int i = 0; i < 2 * n; i++) pairs[i] = i;
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) {
-    firsts[i] = pairs[2 * i];
+    firsts[i] = pairs[2 * i] / one;
     pairs[2 * i + (i & 1)] = -1;
-    seconds[i] = pairs[2 * i + 1];
+    seconds[i] = pairs[2 * i + 1] / one;
   }
   for (int i = 0; i < n; i++) CHECK(firsts[i] == 2 * i && seconds[i] == (i & 1 ? -1 : 2 * i + 1));
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    pairs[2 * i] = i / one;
+    firsts[i] = pairs[2 * i + (seconds[i] < -1)] / one;
+    pairs[2 * i + 1] = -i;
+  }
+  for (int i = 0; i < n; i++) CHECK(firsts[i] == i);
 }
 
 #pragma acc routine seq
-static int pick(int first, int which) {
-  int own[2];
-  own[which] = first;
-  own[1 - which] = 0;
-  return own[0];
+static double pick(double value, int which) {
+  double own[4];
+  own[which] = value;
+  own[which ^ 1] = 0;
+  return own[which & 2];
 }
 
 static void own_stacks(int n) {
-  int which[MOST], picked[MOST], held[MOST];
-  for (int i = 0; i < n; i++) which[i] = i % 3 == 0;
+  int which[MOST];
+  double picked[MOST];
+  for (int i = 0; i < n; i++) which[i] = i % 3;
 #pragma acc parallel loop
-  for (int i = 0; i < n; i++) picked[i] = pick(i + 1, which[i]);
-#pragma acc parallel loop
-  for (int i = 0; i < n; i++) {
-    int own[2] = {i, -i};
-    held[i] = own[which[i]];
-  }
-  for (int i = 0; i < n; i++) CHECK(picked[i] == (which[i] ? 0 : i + 1) && held[i] == (which[i] ? -i : i));
+  for (int i = 0; i < n; i++) picked[i] = pick((i + 1) / one, which[i]) / one;
+  for (int i = 0; i < n; i++) CHECK(picked[i] == (which[i] == 1 ? 0 : i + 1));
 }
 
 // `scale` may not exist when no lane wants it.

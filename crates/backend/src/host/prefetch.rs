@@ -11,8 +11,15 @@ use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
 /// `module` is optimised.
-pub fn request(module: &Module, machine: &Machine) -> Result<(), Error> {
-    machine.run(module, "function(loop-data-prefetch)")
+pub fn request<'s>(module: &Module<'s>, machine: &Machine) -> Result<(), Error> {
+    // LLVM's pass overlooks masked loads, so each has a plain one beside it meanwhile.
+    let is_masked = |call: &Value| call.intrinsic().is_some_and(|name| name.starts_with("masked.load"));
+    let beside =
+        |call: Value<'s>| Builder::before(module.session, call).load(call.type_of(), call.operands()[0]);
+    let stand_ins: Vec<_> = module.instructions().filter(is_masked).map(beside).collect();
+    machine.run(module, "function(loop-data-prefetch)")?;
+    stand_ins.into_iter().for_each(Value::delete);
+    Ok(())
 }
 
 /// Puts the requests of a form, which takes a [`Gang`] last, behind their branches. Returns how many there are.
