@@ -51,6 +51,10 @@ integer function queue()
   call acc_wait(wait_arg=queue)
   if (.not. acc_async_test(queue)) error stop 2
   call double(queue)
+  return
+entry next_queue()
+  next_queue = 8
+  call double(next_queue)
 contains
   subroutine double(number)
     class(*) :: number
@@ -77,6 +81,6 @@ program results_of_external_functions
   if (.not. ascends(a, 4) .or. total(a, 4) /= (10, 4)) error stop 4
   if (any(squares(3) /= [1, 4, 9])) error stop 5
   if (word() /= 'abc') error stop 6
-  if (queue() /= 14) error stop 7
+  if (queue() /= 14 .or. next_queue() /= 16) error stop 7
   print '(a)', 'PASS'
 end program

@@ -3,7 +3,7 @@
 //! gfortran gives a `class(*)` dummy a wrong address for it, and the OpenACC and CUDA routines take numbers so.
 
 use oxacc_fortran_sema::{self as sema, Alias, Attributes, ScopeId, SubroutineCall, Type};
-use oxacc_fortran_syntax::ast::{Arg, ExprKind, Stmt, StmtKind};
+use oxacc_fortran_syntax::ast::{Arg, ExprKind, Stmt, StmtKind, UnitKind};
 
 use super::Host;
 use super::block::Block;
@@ -11,14 +11,18 @@ use super::block::Block;
 impl Host<'_, '_> {
     pub(super) fn pass_own_result(&mut self, statement: &Stmt) -> Option<()> {
         let outermost = self.file.units.iter().find(|unit| statement.span.start < unit.span.end)?;
-        let name = outermost.name()?.text.as_str();
-        let is_passed =
-            |args: &[Arg]| args.iter().filter_map(Arg::as_expr).any(|it| it.as_name() == Some(name));
-        let scope = || self.sema.scope_at(statement.span.start);
+        if !matches!(&outermost.kind, UnitKind::Procedure(header) if header.is_function) {
+            return None;
+        }
+        let (sema, scope) = (self.sema, self.sema.scope_at(statement.span.start)?);
+        let is_passed = |args: &[Arg]| {
+            let mut passed = args.iter().filter_map(|arg| sema.lookup(scope, arg.as_expr()?.base_name()?));
+            passed.any(|symbol| sema.symbol(symbol).has(Attributes::RESULT))
+        };
         let mut calls = Vec::new();
         if let StmtKind::Call { callee, args } = &statement.kind
             && is_passed(args)
-            && let Ok(SubroutineCall::Procedure(call)) = self.sema.call(scope()?, callee, args)
+            && let Ok(SubroutineCall::Procedure(call)) = sema.call(scope, callee, args)
         {
             calls.push(call);
         }
@@ -32,7 +36,7 @@ impl Host<'_, '_> {
             });
         }
         for call in calls {
-            self.wrap_results(self.sema.scope_at(statement.span.start)?, &call);
+            self.wrap_results(scope, &call);
         }
         Some(())
     }

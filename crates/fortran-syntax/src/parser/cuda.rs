@@ -47,7 +47,7 @@ impl Parser<'_> {
 
     fn kernel_loop(&mut self) -> Parsed<KernelLoop> {
         self.expect("kernel do")?;
-        let loops = if self.at("(") { self.parenthesised(Self::number)? } else { 1 };
+        let loops = if !self.eat("( )") && self.at("(") { self.parenthesised(Self::number)? } else { 1 };
         if loops == 0 {
             return self.refuse("at least one loop must be mapped");
         }
