@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use oxacc_fortran_lower::{Options, lower};
 use oxacc_fortran_syntax::Form;
 use oxacc_ir::Language;
 use oxacc_source::{Edits, SourceText};
@@ -70,14 +71,20 @@ impl File<'_> {
         Err(untranslatable(&place, &complaint.unwrap_or_default()))
     }
 
-    /// Shows what gfortran says of the text as the user wrote it, and returns whether that is an error.
+    /// Shows what gfortran says of the text without its directives, and returns whether that is an error.
     pub(super) fn show_faults_of_original(&self, source: &SourceText) -> Result<bool> {
         if self.syntax.cuda {
             return Ok(false);
         }
-        let (mut gfortran, _) = self.on_text("original", &Edits::default().apply(source))?;
+        // NVIDIA's dialect is no fault, so it is still respelled.
+        let respelled = self.with_front_end(|front_end| {
+            let syntax = oxacc_fortran_syntax::Options { openacc: false, ..front_end.syntax };
+            lower(source, &Options { syntax, stdpar: false, ..*front_end })
+        });
+        let text = respelled.map_or_else(|_| Edits::default().apply(source), |lowered| lowered.host_text);
+        let (mut gfortran, _) = self.on_text("original", &text)?;
         let output = self.job.build.runner.capture(gfortran.arg("-fsyntax-only"))?;
-        messages::read(&output.stderr, source, &[]).iter().for_each(|message| show(&message.text));
+        messages::read(&output.stderr, source, &text).iter().for_each(|message| show(&message.text));
         Ok(!output.status.success())
     }
 

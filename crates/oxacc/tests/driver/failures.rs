@@ -28,6 +28,13 @@ fn an_error_in_host_code_is_gfortrans_own() {
 }
 
 #[test]
+fn an_error_in_a_directive_brings_no_complaint_of_nvidias_dialect() {
+    let project = Project::new(&[("a.f90", "x = max(x, 0)\n!$acc update\nend\n")]);
+    let messages = project.fail("oxfortran -acc -c a.f90");
+    assert!(messages.starts_with("error: `update` needs a clause"), "{messages}");
+}
+
+#[test]
 fn a_missing_module_is_named() {
     let project =
         Project::new(&[("a.f90", "use absent\n!$acc kernels\nfield = 0\n!$acc end kernels\nend\n")]);
