@@ -7,6 +7,8 @@
 ! remark: A short row is never split between cores
 ! remark: Rows that adjoin in memory run as one loop
 ! remark: Large planes are taken in strips that fit a core's cache
+! remark: shared among the cores; 512 iterations go through the inner loops together
+! remark: Each core sweeps through whole slabs
 program rows_on_cores
   use ieee_arithmetic, only: ieee_value, ieee_quiet_nan
   implicit none
@@ -21,10 +23,46 @@ program rows_on_cores
   call chains(39, 21)
   call strips(1100, 53, 4)
   call least_of_numbers(1001)
+  call vertical_sweeps(1, 30, 4)
+  call vertical_sweeps(1100, 3, 9)
   call short_rows(1)
   call short_rows(101)
   print '(a)', 'PASS'
 contains
+  subroutine vertical_sweeps(n, m, levels)
+    integer, intent(in) :: n, m, levels
+    integer :: w(n, m, levels), i, j, k, carried
+    w = reshape([(((i + j, i = 1, n), j = 1, m), k = 1, levels)], shape(w))
+    !$acc parallel loop
+    do j = 1, m
+      !$acc loop seq
+      do k = 2, levels
+        !$acc loop
+        do i = 1, n
+          w(i, j, k) = w(i, j, k) + w(i, j, k - 1)
+        end do
+      end do
+      !$acc loop seq
+      do k = 1, levels - 1
+        !$acc loop
+        do i = 1, n
+          w(i, j, k) = w(i, j, k + 1) - w(i, j, k)
+        end do
+      end do
+    end do
+    !$acc parallel loop collapse(2)
+    do j = 1, m
+      do i = 1, n
+        carried = i
+        do k = 1, levels - 1
+          carried = carried + w(i, j, k)
+          w(i, j, k) = carried
+        end do
+      end do
+    end do
+    if (any(w /= reshape([(((merge(i, 0, k < levels) + k * (i + j), i = 1, n), j = 1, m), k = 1, levels)], shape(w)))) error stop 30
+  end subroutine
+
   subroutine short_rows(n)
     integer, intent(in) :: n
     integer :: a(7, n, n), i, j, m, total

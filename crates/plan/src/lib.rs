@@ -68,7 +68,7 @@ pub enum Doubt {
 pub struct Options {
     /// Whether loops without a directive in a `parallel` construct may run in parallel.
     pub autopar: bool,
-    /// Which code the remarks describe.
+    /// Which code is made, and so which the remarks describe.
     pub gpu: bool,
     pub multicore: bool,
     /// Whether the device can reach heap memory that no clause names.

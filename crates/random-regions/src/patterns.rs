@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 14] = [
+pub const PATTERNS: [fn(&mut Case, &str); 15] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -17,6 +17,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 14] = [
     Case::wraps,
     Case::pairs,
     Case::upwind,
+    Case::slabs,
     Case::directions,
 ];
 
@@ -95,6 +96,25 @@ impl Case {
             ];
             let terms = subscripts.map(|subscript| case.element_at(named("a1"), &[subscript]));
             case.assign_bounded(&case.element_at(array, &["i1".into(), "i0".into()]), &terms.join(" + "));
+        });
+    }
+
+    /// Each iteration sweeps up and down through rows of its own.
+    fn slabs(&mut self, clauses: &str) {
+        let array = self.begin_pattern("a3", &format!("parallel loop {clauses}"));
+        self.forward_nest(&[1], &mut |case| {
+            for (bounds, step, behind) in [(["1", "n3"], 1, "i1 - 1"), (["n3", "1"], -1, "i1 + 1")] {
+                case.directive("loop seq".into());
+                case.counted_loop(2, bounds, step, |case| {
+                    case.directive("loop".into());
+                    case.forward_nest(&[0], &mut |case| {
+                        let [target, old] = ["i1", behind]
+                            .map(|level| case.element_at(array, &["i2", "i0", level].map(Into::into)));
+                        let value = case.value();
+                        case.assign_bounded(&target, &format!("{target} + {old} + {value}"));
+                    });
+                });
+            }
         });
     }
 

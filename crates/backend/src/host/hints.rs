@@ -2,7 +2,7 @@
 
 use super::loops::{self, Access, Loop, Step};
 use super::widths::vector_bytes;
-use super::{costs, guarded_loads};
+use super::{costs, guarded_loads, prefetch};
 use crate::llvm::{Module, Opcode, Value};
 
 const PARALLEL: &str = "llvm.loop.parallel_accesses";
@@ -26,6 +26,10 @@ pub fn give<'s>(module: &Module<'s>, function: Value<'s>) -> usize {
             latch.has_hint(session, PARALLEL) && !shares_stack && !may_be_reordered(function, &accesses);
         if is_parallel {
             unvetted.retain(|&branch| branch != latch);
+        }
+        // That is how the emitter marks such a loop, but the vectoriser takes it off.
+        if latch.has_hint(session, VECTORS_IN_A_TRIP) {
+            latch.add_hint(session, prefetch::UNWANTED, None);
         }
         let is_batch = latch.has_hint(session, FORCED) && latch.has_hint(session, ROLLED);
         if is_batch {

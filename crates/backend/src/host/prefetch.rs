@@ -7,8 +7,12 @@ use std::mem::offset_of;
 
 use oxacc_abi::Gang;
 
+use super::loops;
 use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+
+/// A hint on a loop whose rows do not follow one another.
+pub const UNWANTED: &str = "oxacc.no_prefetch";
 
 /// `module` is optimised.
 pub fn request<'s>(module: &Module<'s>, machine: &Machine) -> Result<(), Error> {
@@ -24,8 +28,12 @@ pub fn request<'s>(module: &Module<'s>, machine: &Machine) -> Result<(), Error> 
 
 /// Puts the requests of a form, which takes a [`Gang`] last, behind their branches. Returns how many there are.
 pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
-    let (session, mut requests) = (module.session, form.instructions());
-    requests.retain(|instruction| instruction.intrinsic().is_some_and(|name| name == "prefetch"));
+    let session = module.session;
+    let is_request = |instruction: &Value| instruction.intrinsic().is_some_and(|name| name == "prefetch");
+    for found in loops::innermost(form).iter().filter(|found| found.latch.has_hint(session, UNWANTED)) {
+        Vec::from_iter(found.instructions().filter(is_request)).into_iter().for_each(Value::delete);
+    }
+    let requests = Vec::from_iter(form.instructions().into_iter().filter(is_request));
     let Some(gang) = form.parameters().pop().filter(|_| !requests.is_empty()) else { return 0 };
     form.remove_parameter_flag(form.parameters().len() - 1, "readnone");
     let builder = Builder::at_start(session, form);

@@ -154,6 +154,10 @@ impl Printer<'_> {
     }
 
     fn pragma(&mut self, header: &Loop) {
+        // The back end takes this to mean that it is not to prefetch.
+        if self.style.swept.contains(&header.id) {
+            self.line("#pragma clang loop interleave(disable)");
+        }
         if self.style.loops.contains_key(&header.id) && self.style.rolled.contains(&header.id) {
             self.line("#pragma clang loop unroll(disable)");
         }

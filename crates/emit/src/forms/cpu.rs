@@ -31,7 +31,7 @@ impl Builder<'_> {
         let is_joinable = style == LoopStyle::Simd && nest.cpu_items == 1;
         let sharing = Sharing {
             gang_dimension: 0,
-            batch: nest.cpu_items,
+            batch: nest.cpu_items.min(tuning::CPU_ITEMS),
             has_strips: nest.has_cpu_strips,
             rows_adjoin: rows_adjoin(self.unit, &interface.axes, &nest.body).filter(|_| is_joinable),
         };
@@ -112,6 +112,9 @@ impl Builder<'_> {
                 for inner in stmt.bodies_mut() {
                     *inner = self.partitioned_on_cpu(code, std::mem::take(inner));
                 }
+                if let StmtKind::Loop(header) = &stmt.kind {
+                    self.mark_swept(&header.body);
+                }
                 stmt
             }
         };
@@ -151,10 +154,12 @@ impl Builder<'_> {
             |var| is_below(size_of(self.unit, var), Expr::int(LARGEST_ARRAY_IN_A_BATCH + 1, Type::I64));
         let arrays = declared_in(&nest.body).into_iter().filter(|&var| self.is_interleaved_on_cpu(var));
         let arrays_fit = Expr::all_of(arrays.map(fits).collect::<Vec<_>>());
-        let are_lanes = nest.cpu_items == tuning::CPU_ITEMS;
-        let sizes =
-            [(nest.cpu_items, true)].into_iter().chain(are_lanes.then_some((tuning::LAST_CPU_ITEMS, false)));
-        for (items, is_whole) in sizes.map(|(items, is_whole)| (i64::from(items), is_whole)) {
+        let stages = match nest.cpu_items {
+            tuning::CPU_ITEMS => vec![(tuning::CPU_ITEMS, true), (tuning::LAST_CPU_ITEMS, false)],
+            items => vec![(items, items == tuning::CPU_CHAINS)],
+        };
+        let leaves_some = arrays_fit.is_some() || stages.iter().all(|(_, is_whole)| *is_whole);
+        for (items, is_whole) in stages.into_iter().map(|(items, is_whole)| (i64::from(items), is_whole)) {
             let end = if is_whole { to.clone() - (to.clone() - from.clone()) % items } else { to.clone() };
             let end = arrays_fit.clone().map_or(end.clone(), |fit| Expr::select(fit, end, from.clone()));
             let end = self.named(&mut body, "batches_end", end);
@@ -165,7 +170,7 @@ impl Builder<'_> {
                 builder.batch(range, start, (items, busy), nest, kernel)
             }));
         }
-        if !are_lanes || arrays_fit.is_some() {
+        if leaves_some {
             body.push(self.iterations(range, [from, to], LoopStyle::Plain, nest.body.clone()));
         }
         self.block(body)
@@ -201,9 +206,21 @@ impl Builder<'_> {
             work.insert(0, self.declare(range.index, Some(index)));
         }
         let busy = busy.map(|count| self.named(&mut body, "busy_items", count.cast(Type::I32)));
-        let is_busy = busy.map(|count| is_below(self.unit.value(item), count));
-        body.extend(self.jam(work, item, (items, is_busy), &kernel.reductions));
+        body.extend(self.jam(work, item, (items, busy), &kernel.reductions));
+        if nest.cpu_items == tuning::STREAMING_CPU_ITEMS {
+            self.mark_swept(&body);
+        }
         body
+    }
+
+    /// `body` holds a sequential loop's SIMD loops.
+    fn mark_swept(&mut self, body: &[Stmt]) {
+        each_stmt(body, &mut |stmt| match &stmt.kind {
+            StmtKind::Loop(row) if self.style.loops.get(&row.id) == Some(&LoopStyle::Simd) => {
+                self.style.swept.insert(row.id);
+            }
+            _ => {}
+        });
     }
 
     /// Whether a private array that has memory set aside can instead have one element for each item of a batch.

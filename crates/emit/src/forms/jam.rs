@@ -9,6 +9,7 @@ use oxacc_ir::visit::{Part, each_part, each_part_in, each_part_in_mut, each_part
 use oxacc_ir::*;
 use oxacc_plan::{Accumulator, tuning};
 
+use super::builder::is_below;
 use super::{Builder, declared_in};
 use crate::c::{LoopStyle, Side};
 
@@ -16,8 +17,10 @@ struct Jam<'a, 'b> {
     builder: &'a mut Builder<'b>,
     item: VarId,
     items: i64,
-    /// Whether an item has an iteration to run, if some may not.
+    /// Whether an item has an iteration to run, if idle ones go through the loops too.
     is_busy: Option<Expr>,
+    /// How many items go through them.
+    count: Expr,
     /// Everything that the body declares.
     privates: BTreeSet<VarId>,
     accumulators: BTreeSet<VarId>,
@@ -54,12 +57,12 @@ impl Builder<'_> {
         self.jam(whole, item, (items, None), reductions)
     }
 
-    /// Runs `body` for each value of `item` below `items`, for which `is_busy` holds.
+    /// Runs `body` for each value of `item` below `items`, or below `busy` if that is given.
     pub fn jam(
         &mut self,
         body: Vec<Stmt>,
         item: VarId,
-        (items, is_busy): (i64, Option<Expr>),
+        (items, busy): (i64, Option<Expr>),
         reductions: &[Accumulator],
     ) -> Vec<Stmt> {
         let mut indices = BTreeSet::new();
@@ -70,6 +73,11 @@ impl Builder<'_> {
         });
         let privates = declared_in(&body);
         let accumulators = reductions.iter().map(|reduction| reduction.private).collect();
+        // A few items are a fixed number of vectors, whose values can stay in registers.
+        let (is_busy, count) = match busy {
+            Some(count) if items > tuning::CPU_ITEMS.into() => (None, count),
+            busy => (busy.map(|count| is_below(self.unit.value(item), count)), Expr::int(items, Type::I32)),
+        };
         let (in_step, widened) = Default::default();
         let addressed = addressed_in(&body);
         let mut jam = Jam {
@@ -77,6 +85,7 @@ impl Builder<'_> {
             item,
             items,
             is_busy,
+            count,
             privates,
             accumulators,
             indices,
@@ -150,7 +159,7 @@ impl Jam<'_, '_> {
         let agree = Expr::binary(BinaryOp::And, self.builder.unit.value(all), condition.clone());
         let test = self.for_each_item([prefix, &[StmtKind::Assign(all.into(), agree).at(span)]].concat());
         let usual = [prefix, then].concat();
-        let bounds = [0, self.items - 1, 1].map(|bound| Expr::int(bound, Type::I32));
+        let bounds = self.bounds();
         let singly = self.if_busy(std::mem::take(&mut body));
         let otherwise = vec![self.builder.styled_loop(self.item, LoopStyle::Rolled, bounds, singly)];
         let branch =
@@ -292,7 +301,7 @@ impl Jam<'_, '_> {
                 place.var = wide;
             }
         });
-        let bounds = [0, self.items - 1, 1].map(|bound| Expr::int(bound, Type::I32));
+        let bounds = self.bounds();
         if self.builder.variant.side == Side::Gpu {
             return self.builder.styled_loop(self.item, LoopStyle::Unrolled, bounds, body);
         }
@@ -305,10 +314,15 @@ impl Jam<'_, '_> {
         // If LLVM unrolled it first, it would forget that the items are independent.
         if let StmtKind::Loop(header) = &lanes.kind
             && style != LoopStyle::Plain
+            && self.count.as_int().is_some()
         {
             self.builder.style.rolled.insert(header.id);
         }
         lanes
+    }
+
+    fn bounds(&self) -> [Expr; 3] {
+        [Expr::int(0, Type::I32), self.count.clone() - 1, Expr::int(1, Type::I32)]
     }
 
     fn if_busy(&self, body: Vec<Stmt>) -> Vec<Stmt> {

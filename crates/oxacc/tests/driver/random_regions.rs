@@ -31,6 +31,7 @@ const CPU_PASSES: &[&str] = &[
     "end in one masked trip",
     "Conditional loads that all lanes share",
     "become two masked loads",
+    "whole slabs",
     "Loops left scalar",
 ];
 
@@ -44,7 +45,7 @@ fn regions_keep_their_serial_meaning_through_every_pass() {
 /// The default flags may give a processor only the AVX-512 code to run.
 #[test]
 fn regions_keep_their_serial_meaning_in_avx2_lanes() {
-    let project = Project::new(&[("random.f90", &program(Dialect::Fortran, 104..113))]);
+    let project = Project::new(&[("random.f90", &program(Dialect::Fortran, 103..114))]);
     let remarks = project.run("oxfortran -acc=multicore -tp=haswell -Minfo=accel random.f90 -o random 2>&1");
     assert_eq!(project.run("./random"), "PASS");
     assert_eq!(Vec::from_iter(CPU_PASSES.iter().filter(|pass| !remarks.contains(**pass))), [&""; 0]);

@@ -2,6 +2,7 @@
 
 use oxacc_ir::*;
 
+use super::slabs::keeps_slabs;
 use crate::analysis::jumps::exits;
 use crate::analysis::nests::*;
 use crate::analysis::uses::Uses;
@@ -30,7 +31,7 @@ pub fn distribute(cx: &mut Context, body: &mut Vec<Stmt>) {
 }
 
 fn pieces(cx: &mut Context, stmt: &Stmt) -> Option<Vec<Stmt>> {
-    let outer = as_loop(stmt).filter(|outer| cx.is_always_parallel(outer))?;
+    let outer = as_loop(stmt).filter(|outer| cx.is_always_parallel(outer) && !keeps_slabs(cx, stmt))?;
     let nest: Vec<&Loop> = rectangular_nest(cx.unit, outer)
         .into_iter()
         .take_while(|header| cx.is_always_parallel(header))

@@ -2,6 +2,7 @@
 
 use oxacc_ir::*;
 
+use super::slabs::keeps_slabs;
 use super::tighten::sink_prefix;
 use crate::analysis::nests::*;
 use crate::analysis::reduction::reductions;
@@ -11,6 +12,10 @@ use crate::edit::header_of;
 
 pub fn interchange(cx: &mut Context, body: &mut [Stmt]) {
     for stmt in body {
+        if keeps_slabs(cx, stmt) {
+            cx.remark(stmt.span, "Each core sweeps through whole slabs, which stay in its cache");
+            continue;
+        }
         stmt.bodies_mut().into_iter().for_each(|inner| interchange(cx, inner));
         sink_sequential_loop(cx, stmt);
     }

@@ -6,6 +6,7 @@ mod distribute;
 mod flags;
 pub mod fuse;
 mod interchange;
+mod slabs;
 pub mod tighten;
 
 use oxacc_ir::Stmt;

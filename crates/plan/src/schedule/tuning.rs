@@ -49,6 +49,8 @@ pub const MOST_THIN_ITERATIONS: u64 = 16 * 1024;
 pub const CPU_STRIP_ITERATIONS: i64 = 16 * 1024;
 /// How many iterations go through a sequential loop together as SIMD lanes.
 pub const CPU_ITEMS: u32 = 32;
+/// The same for a loop that stores as it goes, and so streams better through long rows than it would gain from registers.
+pub const STREAMING_CPU_ITEMS: u32 = 512;
 /// The same at a row's end, where some may be idle.
 pub const LAST_CPU_ITEMS: u32 = 16;
 /// Enough to hide the latency of a core's arithmetic, and few enough for its cache to keep a line of each.
@@ -206,6 +208,7 @@ pub(crate) fn tile_width(rows: &mut Vec<Row>) -> Option<u32> {
 pub(crate) fn cpu_items(unit: &Unit, references: &References, axis: &Loop, body: &[Stmt]) -> u32 {
     let mut uses = Uses::of(unit, body);
     uses.declared.insert(axis.index);
+    let has_own_arrays = uses.declared.iter().any(|&var| unit.vars[var].is_array());
     let items_for = |inner: &Loop| {
         let strides = (references.all.iter())
             .map(|reference| [axis, inner].map(|header| stride(references, reference, header.index)));
@@ -219,6 +222,9 @@ pub(crate) fn cpu_items(unit: &Unit, references: &References, axis: &Loop, body:
         let are_apart = strides.iter().any(|[along, _]| matches!(along, Stride::Leaping(_)));
         match is_chain(unit, inner) {
             _ if !is_long || !has_invariant_bounds(unit, inner, &uses) => 1,
+            _ if !are_apart && leaps && !has_own_arrays && stores_along(references, inner) => {
+                STREAMING_CPU_ITEMS
+            }
             is_chain if !are_apart && (leaps || is_chain) => CPU_ITEMS,
             true if cost(unit, &inner.body) <= LIGHT_COST => CPU_CHAINS,
             _ => 1,
@@ -229,6 +235,10 @@ pub(crate) fn cpu_items(unit: &Unit, references: &References, axis: &Loop, body:
         return 1;
     }
     unconditional_loops(body).into_iter().map(items_for).filter(|&items| items > 1).min().unwrap_or(1)
+}
+
+fn stores_along(references: &References, header: &Loop) -> bool {
+    references.all.iter().any(|it| it.writes && stride(references, it, header.index) != Stride::None)
 }
 
 /// A fused nest has each of its parts in a block.
