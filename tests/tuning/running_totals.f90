@@ -1,6 +1,7 @@
 ! Matrix products that add to their result in place: with few iterations and with many, with no trips, with a
 ! total that the loop also reads under another name, and with one that it sets before it reads it.
 ! remark: 4 iterations a thread
+! remark: that the inner loop updates stays in a register
 program running_totals
   implicit none
   call check(9, 11, 5)

@@ -16,6 +16,7 @@ pub struct Environment {
     pub cores: usize,
     pub notify: u32,
     pub time: bool,
+    pub remarks: bool,
     pub profile_folder: Option<PathBuf>,
     pub synchronous: bool,
     /// How many `check` devices there are.
@@ -33,6 +34,7 @@ pub static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| Environment {
     cores: number("ACC_NUM_CORES").filter(|&cores| cores > 0).unwrap_or_else(available_cores),
     notify: vendor_number("NOTIFY"),
     time: vendor_number("TIME") != 0,
+    remarks: number("OXACC_REMARKS").unwrap_or(0) != 0,
     profile_folder: std::env::var_os("OXACC_PROFILE").and_then(|folder| std::path::absolute(folder).ok()),
     synchronous: vendor_number("SYNCHRONOUS") != 0,
     check_devices: number("OXACC_CHECK_DEVICES").unwrap_or(1).max(1),

@@ -1,9 +1,10 @@
-//! Tells the user what the runtime does: `NV_ACC_NOTIFY`, `NV_ACC_TIME`, profiles and NVTX ranges.
+//! Tells the user what the runtime does: `NV_ACC_NOTIFY`, `NV_ACC_TIME`, remarks, profiles and NVTX ranges.
 
 mod notify;
 mod nvtx;
 mod profile;
 mod record;
+mod remarks;
 mod repeats;
 mod summary;
 mod table;
@@ -18,6 +19,7 @@ use oxacc_abi::Kernel;
 
 use self::record::{Activity, EntryId, RECORD, Span, Track, Unchanged, timeline_end};
 pub use self::record::{Nanoseconds, Sample, now};
+pub use self::remarks::remark;
 use crate::context::Context;
 use crate::device::{Queue, cuda};
 use crate::error::{Origin, say};
@@ -204,7 +206,7 @@ fn listen(for_timeline: bool) {
     IS_ON.store(for_timeline || ENVIRONMENT.notify != 0 || ENVIRONMENT.time || nvtx::is_attached(), Relaxed);
 }
 
-fn origin() -> Origin {
+pub fn origin() -> Origin {
     thread::origin().unwrap_or(Origin::Routine("oxacc"))
 }
 

@@ -42,9 +42,15 @@ impl Machine {
             Some(4) => CodeModel::Large,
             _ => CodeModel::Default,
         };
-        let level = if optimizes { OptimizationLevel::Default } else { OptimizationLevel::None };
         let triple = module.inner.get_triple();
-        Machine::new(target(&triple)?.create_target_machine(&triple, "x86-64", "", level, relocation, model))
+        Machine::new(target(&triple)?.create_target_machine(
+            &triple,
+            "x86-64",
+            "",
+            level(optimizes),
+            relocation,
+            model,
+        ))
     }
 
     pub fn gpu(capability: u32, ptx_version: u32, optimizes: bool) -> Result<Machine, Error> {
@@ -53,7 +59,7 @@ impl Machine {
             &triple,
             &format!("sm_{capability}"),
             &format!("+ptx{ptx_version}"),
-            if optimizes { OptimizationLevel::Aggressive } else { OptimizationLevel::None },
+            level(optimizes),
             RelocMode::Default,
             CodeModel::Default,
         ))
@@ -103,6 +109,10 @@ impl Machine {
         module.session.check(0)?;
         Ok(output.map_err(|error| Error::new(error.to_string()))?.as_slice().to_vec())
     }
+}
+
+fn level(optimizes: bool) -> OptimizationLevel {
+    if optimizes { OptimizationLevel::Default } else { OptimizationLevel::None }
 }
 
 fn target(triple: &TargetTriple) -> Result<Target, Error> {

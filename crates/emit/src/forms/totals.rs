@@ -50,6 +50,10 @@ impl Builder<'_> {
             Part::Place(place, _) if *place == total => *place = held.into(),
             _ => {}
         });
+        self.remark(&format!(
+            "The element of {} that the inner loop updates stays in a register",
+            self.unit.vars[total.var].name
+        ));
         let has_trips = has_trips(&header);
         body.extend([
             StmtKind::Loop(Box::new(header)).at(self.span),

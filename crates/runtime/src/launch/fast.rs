@@ -10,12 +10,16 @@ use crate::raw;
 
 impl Call<'_> {
     pub(super) fn allows_fast_gpu_form(&self) -> bool {
-        let suits = |(argument, &address): (&Argument, &usize)| {
-            !matches!(argument.kind, abi::READ | abi::WRITE)
-                || has_narrow_offsets(data_of(argument))
-                    && address.is_multiple_of(argument.bytes.max(1) as usize)
+        let arrays = || {
+            let all = self.arguments.iter().zip(&self.addresses);
+            all.filter(|(argument, _)| matches!(argument.kind, abi::READ | abi::WRITE))
         };
-        self.arguments.iter().zip(&self.addresses).all(suits) && self.allows_fast_form()
+        let are_small = arrays().all(|(array, _)| has_narrow_offsets(data_of(array)));
+        let are_aligned =
+            arrays().all(|(array, address)| address.is_multiple_of(array.bytes.max(1) as usize));
+        self.require(are_small, "the general form runs, as an array is too large for 32-bit offsets")
+            && self.require(are_aligned, "the general form runs, as an array of records is not aligned")
+            && self.allows_fast_form()
     }
 
     pub fn allows_fast_form(&self) -> bool {
@@ -35,7 +39,18 @@ impl Call<'_> {
             !reach.is_written
                 || reaches.iter().enumerate().all(|(at, other)| at == index || !reach.meets(other))
         };
-        self.launch.fast_allowed != 0 && reaches.iter().enumerate().all(is_alone)
+        let are_apart = reaches.iter().enumerate().all(is_alone);
+        self.require(
+            self.launch.fast_allowed != 0,
+            "the general form runs, as an array has gaps or very large bounds",
+        ) && self.require(are_apart, "the general form runs, as an array that is written may overlap another")
+    }
+
+    fn require(&self, holds: bool, otherwise: &'static str) -> bool {
+        if !holds {
+            self.remark(otherwise);
+        }
+        holds
     }
 }
 

@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 use super::Cuda;
 use super::module::Function;
 use super::stream::new_stream;
-use crate::raw;
 use crate::shape::Shape;
+use crate::{raw, trace};
 
 #[derive(Default)]
 pub struct Batches {
@@ -97,7 +97,10 @@ impl Cuda {
         let stream = state.stream as CUstream;
         self.bind();
         match state.graph() {
-            Some(graph) => call!(cuGraphLaunch(graph, stream)),
+            Some(graph) => {
+                trace::remark(trace::origin(), "the kernels held before this are launched as one CUDA graph");
+                call!(cuGraphLaunch(graph, stream))
+            }
             None => state
                 .held
                 .each(|function, shape, parameters| self.start(function, shape, 0, stream, parameters)),

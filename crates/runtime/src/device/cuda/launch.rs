@@ -44,6 +44,7 @@ impl Cuda {
             let is_timed = function.module.is_timed;
             if may_hold && sample.is_none() {
                 stream.has_held = true;
+                call.remark("the kernel is short, and is held to be launched with the next ones");
                 return self.hold(
                     stream.handle,
                     function,
@@ -77,6 +78,14 @@ impl Cuda {
         // A result is a kernel's last work.
         if must_wait || results().next().is_some() {
             call.note_end();
+        } else if call.queue == Queue::Synchronous {
+            call.remark("the host goes on without waiting for the kernel");
+        }
+        if must_wait && !is_first {
+            call.remark("the host waits for the kernel, as it could otherwise tell the difference");
+        }
+        if function.module.starts_early {
+            call.remark("the kernel takes its places while the one before it is ending");
         }
         shape
     }

@@ -8,7 +8,7 @@ use super::Cuda;
 use super::stream::{LARGEST_PINNED, Stream};
 use crate::device::Rows;
 use crate::raw;
-use crate::trace::Direction;
+use crate::trace::{self, Direction};
 
 impl Cuda {
     pub(super) fn upload_on(&self, stream: &mut Stream, device: usize, host: usize, rows: Rows) {
@@ -57,6 +57,7 @@ impl Cuda {
             self.drain(stream);
         } else {
             self.drain(stream);
+            trace::remark(trace::origin(), "several threads stage the transfer through pinned buffers");
             self.stage(direction, device, host, bytes);
         }
     }
