@@ -89,13 +89,13 @@ pub fn launch_test(cx: &mut Context, assumptions: &Assumptions, span: Span) {
 pub fn version(cx: &mut Context, version: Version, span: Span) {
     let (rows, long, short) = (tuning::MOST_FEW_ROWS, tuning::GANG_THREADS, tuning::LONGEST_SHORT_ROW);
     let text = match version {
-        Version::FewLongRows => format!(
+        Version::FewAndLong => format!(
             "On a GPU the next version runs instead if this loop has at most {rows} iterations, each reducing {long} or more"
         ),
-        Version::ManyLeapingRows => format!(
+        Version::ManyAndLeaping => format!(
             "The next version runs instead if this loop has more than {rows} iterations, since its accesses are contiguous"
         ),
-        Version::ShortRows => {
+        Version::Short => {
             format!("The next version runs instead if the vector loops have at most {short} iterations")
         }
     };

@@ -100,7 +100,7 @@ impl<'a, 'b> Splitter<'a, 'b> {
         {
             *lanes = Some(tuning::lanes_across_rows(iterations.clone()));
         }
-        let on_gpu = (version == Version::FewLongRows).then_some(Condition::OnGpu);
+        let on_gpu = (version == Version::FewAndLong).then_some(Condition::OnGpu);
         Some((Condition::All([Condition::Holds(test)].into_iter().chain(on_gpu).collect()), kernel))
     }
 

@@ -12,14 +12,15 @@ use crate::analysis::uses::{Uses, is_local_array};
 use crate::context::Context;
 use crate::model::{Gangs, Kernel, Work};
 
+/// Each is named for its rows, which are the outer loop's iterations.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
     /// A thread for each row would leave most of a GPU idle.
-    FewLongRows,
+    FewAndLong,
     /// The clauses put lanes along a loop that leaps through memory, and the loop around it does not.
-    ManyLeapingRows,
+    ManyAndLeaping,
     /// Loops without a directive would take a whole gang for a handful of iterations.
-    ShortRows,
+    Short,
 }
 
 impl Version {
@@ -27,7 +28,7 @@ impl Version {
     pub fn beside(cx: &Context, usual: &Kernel, code: &[Stmt]) -> Option<(Version, Expr)> {
         match &usual.work {
             Work::Nest(nest) if nest.axes.len() == 1 && !nest.is_rare && cx.options.gpu => {
-                Some((Version::FewLongRows, few_long_rows(cx, code)?))
+                Some((Version::FewAndLong, few_long_rows(cx, code)?))
             }
             Work::Gangs(gangs) => without_lanes(cx, usual, gangs, code),
             _ => None,
@@ -35,7 +36,7 @@ impl Version {
     }
 
     pub fn rows(self) -> Rows {
-        if self == Version::FewLongRows { Rows::Few } else { Rows::ForOneThread }
+        if self == Version::FewAndLong { Rows::Few } else { Rows::ForOneThread }
     }
 }
 
@@ -65,7 +66,7 @@ fn without_lanes(cx: &Context, usual: &Kernel, gangs: &Gangs, code: &[Stmt]) -> 
         && arrays.all(|array| registers::can_hold(cx.unit, array))
     {
         let test = (long(tuning::MOST_FEW_ROWS + 1), harmless_count(cx.unit, &outer, &uses)?);
-        return Some((Version::ManyLeapingRows, all_in_order(vec![test])?));
+        return Some((Version::ManyAndLeaping, all_in_order(vec![test])?));
     }
 
     // With no array to share, the launch gives a short row few lanes by itself.
@@ -74,7 +75,7 @@ fn without_lanes(cx: &Context, usual: &Kernel, gangs: &Gangs, code: &[Stmt]) -> 
         |nest: &Vec<&Loop>| Some((harmless_count(cx.unit, nest, &uses)?, long(tuning::LONGEST_SHORT_ROW)));
     let tests = (!usual.homes.is_empty() && inner.iter().all(is_unasked))
         .then(|| inner.iter().map(is_short).collect());
-    Some((Version::ShortRows, all_in_order(tests.flatten()?)?))
+    Some((Version::Short, all_in_order(tests.flatten()?)?))
 }
 
 fn shared_loops_in<'a>(gangs: &Gangs, body: &'a [Stmt]) -> Vec<&'a Loop> {
