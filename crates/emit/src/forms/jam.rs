@@ -209,6 +209,13 @@ impl Jam<'_, '_> {
                     .retain(|earlier| !matches!(&earlier.kind, StmtKind::Assign(same, _) if *same == place));
                 stages.stores.push(StmtKind::Assign(place, self.builder.unit.value(held)).at(span));
             }
+            // Written out within the items' own loop, it leaves their values in registers.
+            StmtKind::Loop(ref header)
+                if self.builder.variant.side == Side::Cpu && tuning::is_tiny_loop(header) =>
+            {
+                self.builder.style.unrolled.insert(header.id);
+                stages.work.push(stmt);
+            }
             StmtKind::Loop(mut header)
                 if [&header.first, &header.last, &header.step].iter().all(|bound| self.is_common(bound)) =>
             {

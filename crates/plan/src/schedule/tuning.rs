@@ -297,6 +297,12 @@ fn is_short(header: &Loop) -> bool {
     is_short_row(&header.count())
 }
 
+/// Whether it is one like those over the components of a vector.
+pub fn is_tiny_loop(header: &Loop) -> bool {
+    header.count().as_int().is_some_and(|count| count as u64 <= LONGEST_UNJOINED_LOOP)
+        && outermost_loops(&header.body).is_empty()
+}
+
 pub fn is_short_row(count: &Expr) -> bool {
     count.as_int().is_some_and(|count| count as u64 <= LONGEST_LOOP_IN_A_THREAD)
 }
