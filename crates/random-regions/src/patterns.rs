@@ -123,14 +123,14 @@ impl Case {
         let array = self.begin_pattern("a2", &format!("parallel loop collapse(2) private(t0, t1) {clauses}"));
         self.forward_nest(&[1, 0], &mut |case| {
             let wind = case.element_at(named("a1"), &["i1".into()]);
-            let mut choose = |case: &mut Case| {
+            let choose = |case: &mut Case| {
                 for (subscript, index) in [("t0", "i1"), ("t1", "i0")] {
                     let shift = case.choose(&["", " - 1", " + 2"]);
                     case.assign(subscript, &format!("{index}{shift}"));
                 }
             };
             choose(case);
-            case.branch(&format!("{wind} > 50"), &mut choose);
+            case.branch(&format!("{wind} > 50"), choose);
             let donors =
                 [["t0", "t1"], ["i1", "t1"]].map(|at| case.element_at(named("flat"), &at.map(Into::into)));
             case.assign_bounded(&case.element_at(array, &["i1".into(), "i0".into()]), &donors.join(" + "));

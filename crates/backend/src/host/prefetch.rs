@@ -11,6 +11,8 @@ use super::loops;
 use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
+const CACHE_LINE_BYTES: u64 = 64;
+
 /// A hint on a loop whose rows do not follow one another.
 pub const UNWANTED: &str = "oxacc.no_prefetch";
 
@@ -30,8 +32,13 @@ pub fn request<'s>(module: &Module<'s>, machine: &Machine) -> Result<(), Error> 
 pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
     let session = module.session;
     let is_request = |instruction: &Value| instruction.intrinsic().is_some_and(|name| name == "prefetch");
-    for found in loops::innermost(form).iter().filter(|found| found.latch.has_hint(session, UNWANTED)) {
-        Vec::from_iter(found.instructions().filter(is_request)).into_iter().for_each(Value::delete);
+    for found in loops::innermost(form) {
+        let requests = Vec::from_iter(found.instructions().filter(is_request));
+        if found.latch.has_hint(session, UNWANTED) {
+            requests.into_iter().for_each(Value::delete);
+        } else if found.is_simd() {
+            requests.into_iter().for_each(|request| add_next_line(module, request));
+        }
     }
     let requests = Vec::from_iter(form.instructions().into_iter().filter(is_request));
     let Some(gang) = form.parameters().pop().filter(|_| !requests.is_empty()) else { return 0 };
@@ -45,6 +52,15 @@ pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
         Builder::make_conditional(session, group, is_wanted);
     }
     requests.len()
+}
+
+/// LLVM asks for one line in each trip. A trip may take two, and the masked last one asks for none.
+fn add_next_line<'s>(module: &Module<'s>, request: Value<'s>) {
+    let (session, address) = (module.session, request.operands()[0]);
+    let builder = Builder::before(session, request);
+    let next =
+        builder.address(session.integer(8), address, &[session.integer(64).constant(CACHE_LINE_BYTES)]);
+    builder.copy(request, &[(address, next)].into());
 }
 
 #[cfg(test)]
