@@ -145,7 +145,8 @@ pub(crate) fn items(
         _ if position > 0 && cost <= WINDOW_COST && slides_along(references, &axes[position]) => 4,
         _ if cost > MEDIUM_COST => 1,
         // More items only keep more loads in flight. Past what the memory needs, they cost registers.
-        _ if cost > LIGHT_COST || has_slow_arithmetic(body) => (BYTES_IN_FLIGHT / 2 / loaded).clamp(1, 2),
+        _ if cost > LIGHT_COST => (BYTES_IN_FLIGHT / 2 / loaded).clamp(1, 2),
+        _ if has_slow_arithmetic(body) => (BYTES_IN_FLIGHT * 2 / loaded).clamp(1, 2),
         _ if loaded * 2 <= BYTES_IN_FLIGHT => 4,
         _ if limits_blocks => 2,
         _ => (BYTES_IN_FLIGHT * 3 / 2 / loaded).clamp(1, 2),
