@@ -50,9 +50,9 @@ impl Scope<'_, '_> {
     fn integer_function(&self, call: Node) -> Option<Cursor> {
         let function = call.cursor().referenced().filter(|callee| callee.kind() == CXCursor_FunctionDecl)?;
         let function = function.definition().filter(|_| self.formula_depth < DEEPEST)?;
-        let types =
+        let mut types =
             function.parameters().into_iter().map(Cursor::written_type).chain([function.result_type()]);
-        { types }
+        types
             .all(|ty| !ty.is_reference() && self.file.number(ty).is_some_and(|ty| ty.is_integer()))
             .then_some(function)
     }

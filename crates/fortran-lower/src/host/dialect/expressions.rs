@@ -94,10 +94,11 @@ impl Host<'_, '_> {
     /// `[0.0, -1]`, `['up', 'down']`.
     fn type_mixed_constructor(&mut self, expr: &Expr) -> Option<()> {
         let ExprKind::Array { type_spec: None, items } = &expr.kind else { return None };
-        items.iter().find(|item| {
-            matches!(without_sign(item).kind, ExprKind::Real { .. } | ExprKind::String { .. })
+        let values = constructor_values(items);
+        values.iter().find(|value| {
+            matches!(without_sign(value).kind, ExprKind::Real { .. } | ExprKind::String { .. })
         })?;
-        let types = items.iter().map(|item| self.type_of(item)).collect::<Option<Vec<_>>>()?;
+        let types = values.iter().map(|value| self.type_of(value)).collect::<Option<Vec<_>>>()?;
         types.iter().find(|&ty| *ty != types[0])?;
         let common = match types.iter().try_fold(types[0], |common, ty| common.common(*ty))? {
             Type::Character { kind, length } => format!("character({}, {kind})", length?),
@@ -187,6 +188,15 @@ fn is_plainly_logical(expr: &Expr) -> bool {
         ExprKind::Paren(inner) => is_plainly_logical(inner),
         kind => matches!(kind, ExprKind::Logical { .. } | ExprKind::Unary { op: UnaryOp::Not, .. }),
     }
+}
+
+/// A constructor's items, with those of each implied `do` in its place.
+fn constructor_values(items: &[Expr]) -> Vec<&Expr> {
+    let values = items.iter().flat_map(|item| match &item.kind {
+        ExprKind::ImpliedDo { items, .. } => constructor_values(items),
+        _ => vec![item],
+    });
+    values.collect()
 }
 
 fn without_sign(expr: &Expr) -> &Expr {
