@@ -117,7 +117,7 @@ fn overlap_test(cx: &mut Context, assumptions: &Assumptions, span: Span) {
 fn order_reason(order: Order) -> &'static str {
     match order {
         Order::SeqClause => "it has a `seq` clause",
-        Order::SerialConstruct => "it is in a `serial` construct",
+        Order::SerialConstruct => "its construct has one thread",
         Order::SeqRoutine => "it is in a `seq` routine",
         Order::Planner => "it only copies a private array",
         Order::NoDirective => "it has no `loop` directive",

@@ -95,6 +95,9 @@ impl Draft {
     pub fn prepare(self, cx: &mut Context, inputs: &HashSet<u32>) -> Prepared {
         let Draft { mut region, span, uploads } = self;
         let sharing = ScalarSharing::of(cx.unit, &region, inputs);
+        if asks_for_one_thread(&region) {
+            region.construct = Construct::Serial;
+        }
         let mut body = std::mem::take(&mut region.body);
         let rules = Rules::Compute {
             construct: region.construct,
@@ -139,6 +142,15 @@ fn note_device_pointers(unit: &mut Unit, region: &Region) {
             host.visible_clause = VisibleClause::DevicePointer;
         }
     }
+}
+
+/// That is how programs older than `serial` run loops whose iterations depend on one another.
+fn asks_for_one_thread(region: &Region) -> bool {
+    let mut sizes = region.num_gangs.iter().chain(&region.num_workers).chain(&region.vector_length);
+    region.construct == Construct::Parallel
+        && !region.num_gangs.is_empty()
+        && region.vector_length.is_some()
+        && sizes.all(|size| size.as_int() == Some(1))
 }
 
 fn shape(cx: &mut Context, region: &Region, span: Span) -> Setting {
