@@ -46,9 +46,8 @@ impl Builder<'_> {
             let StmtKind::Loop(header) = &stmt.kind else { continue };
             if is_written_out(self.unit, header) {
                 self.style.unrolled.insert(header.id);
-                self.style
-                    .remarks
-                    .push((stmt.span, "Loop written out, so that its small arrays need no memory".into()));
+                self.span = stmt.span;
+                self.remark("Loop written out, so that its small arrays need no memory");
                 continue;
             }
             let Some(candidates) = Candidates::new(self, header, own) else { continue };
@@ -72,7 +71,7 @@ impl Builder<'_> {
     fn remark_on<'p>(&mut self, loads: impl IntoIterator<Item = &'p Place>, what: &str) {
         let names: BTreeSet<&str> =
             loads.into_iter().map(|it| self.unit.vars[it.var].name.as_str()).collect();
-        self.style.remarks.push((self.span, format!("Loads of {} {what}", Vec::from_iter(names).join(", "))));
+        self.remark(&format!("Loads of {} {what}", Vec::from_iter(names).join(", ")));
     }
 
     fn in_batches_of(&mut self, trips: i64, mut header: Loop, early: &[(Place, usize)]) -> Stmt {
