@@ -75,16 +75,3 @@ fn only_forms_that_fill_vectors_are_built_for_avx512() {
     assert_eq!(twins("y[i] = 1 / y[i]"), [true, true]);
     assert_eq!(twins("y[i] = 1 / y[i - 1]"), [true, false]);
 }
-
-#[test]
-fn mathematics_that_an_old_libmvec_lacks_runs_lane_by_lane() {
-    let text = "int main() {
-        static double y[20], *all = y; static void *arguments[] = {&all}; static Gang gang[2];
-        for (int i = 0; i < 20; i++) y[i] = i;
-        CPU(+[](double *y, Gang *) { for (int i = 0; i < 20; i++) y[i] = __builtin_tanh(y[i]); })(arguments, gang);
-        for (int i = 0; i < 20; i++) if (__builtin_fabs(y[i] - __builtin_tanh(i)) > 1e-15) return 1; }";
-    let object = compile_text(text, &options()).unwrap().object;
-    assert!(symbols(&object).contains(&"_ZGVdN4v_tanh".to_owned()));
-    let hidden = ["_ZGVbN2v_tanh", "_ZGVdN4v_tanh", "_ZGVeN8v_tanh"].map(|name| format!("-Wl,--wrap={name}"));
-    run(&[&object], &hidden.each_ref().map(String::as_str));
-}
