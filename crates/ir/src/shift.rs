@@ -15,7 +15,6 @@ pub struct Shift<'a> {
 impl Expr {
     /// How this differs from `index`, if only by sums and differences.
     pub fn as_shift_of(&self, index: VarId) -> Option<Shift<'_>> {
-        let names_index = |expr: &Expr| expr.any(&|expr| expr.as_var() == Some(index));
         let mut shift = match &self.kind {
             _ if self.as_var() == Some(index) => return Some(Shift::default()),
             ExprKind::Cast(inner) if matches!(self.ty, Type::Int { bytes: 4.., .. }) => {
@@ -23,7 +22,7 @@ impl Expr {
             }
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right) => {
                 let subtracts = *op == BinaryOp::Subtract;
-                let (mut shift, term, reverses) = match (names_index(left), names_index(right)) {
+                let (mut shift, term, reverses) = match (left.reads(index), right.reads(index)) {
                     (true, false) => (left.as_shift_of(index)?, (&**right, subtracts), false),
                     (false, true) => (right.as_shift_of(index)?, (&**left, false), subtracts),
                     _ => return None,

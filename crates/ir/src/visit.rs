@@ -1,5 +1,7 @@
 //! Walks over statements and expressions. None of them enters a loop's directive or a variable's dimensions.
 
+use std::collections::BTreeSet;
+
 use crate::*;
 
 /// What a statement or an expression holds directly.
@@ -121,6 +123,20 @@ pub fn each_part_in_mut(body: &mut [Stmt], visit: &mut impl FnMut(Part<&mut Expr
     each_stmt_mut(body, &mut |stmt| stmt.parts_mut().into_iter().for_each(|part| each_part_mut(part, visit)));
 }
 
+/// The variables that `body` writes or declares, and its loops' indices.
+pub fn written_in(body: &[Stmt]) -> BTreeSet<VarId> {
+    let mut written = BTreeSet::new();
+    each_var(body, &mut |var, access| written.extend(access.writes().then_some(var)));
+    written
+}
+
+/// The same for the body of a loop, with that loop's `index`.
+pub fn changed_in_loop(index: VarId, body: &[Stmt]) -> BTreeSet<VarId> {
+    let mut changed = written_in(body);
+    changed.insert(index);
+    changed
+}
+
 /// Visits each use of a variable in `body`: in places, as a loop's index, and where it is declared.
 pub fn each_var(body: &[Stmt], visit: &mut impl FnMut(VarId, Access)) {
     each_stmt(body, &mut |stmt| match &stmt.kind {
@@ -179,6 +195,11 @@ impl Expr {
             Part::Place(place, _) => place.indices().any(|index| index.any(test)),
         };
         test(self) || self.parts().into_iter().any(in_part)
+    }
+
+    /// Whether any part of it reads this scalar.
+    pub fn reads(&self, var: VarId) -> bool {
+        self.any(&|expr| expr.as_var() == Some(var))
     }
 
     /// Puts `value` in place of each read of a scalar.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxacc_ir::visit::{Part, each_var};
+use oxacc_ir::visit::{Part, changed_in_loop};
 use oxacc_ir::*;
 
 use super::names::identifier;
@@ -16,8 +16,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn counted_loop(&mut self, header: &Loop, around: Option<LabelId>) {
-        let mut written = BTreeSet::from([header.index]);
-        each_var(&header.body, &mut |var, access| written.extend(access.writes().then_some(var)));
+        let written = changed_in_loop(header.index, &header.body);
         let is_steady = [&header.last, &header.step].iter().all(|bound| self.is_steady(bound, &written));
         let opened = self.open_loop(header, is_steady);
         let head = self.current;

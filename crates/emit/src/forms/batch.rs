@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_part_in_mut, each_part_mut, each_var, has_jumps};
+use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_part_in_mut, each_part_mut, has_jumps};
 use oxacc_ir::*;
 use oxacc_plan::exits;
 use oxacc_plan::registers::is_written_out;
@@ -135,8 +135,7 @@ impl<'a> Candidates<'a> {
             && !builder.style.loops.contains_key(&header.id)
             && !builder.style.rolled.contains(&header.id)
             && builder.is_straightforward(&header.body);
-        let mut written_in_loop = declared_in(&header.body);
-        each_var(&header.body, &mut |var, access| written_in_loop.extend(access.writes().then_some(var)));
+        let written_in_loop = visit::written_in(&header.body);
         let candidates = Candidates { builder, header, own, written_in_loop };
         let is_fixed = |bound: &Expr| candidates.is_steady(bound) && !candidates.moves(bound);
         (is_regular && is_fixed(&header.first) && is_fixed(&header.last)).then_some(candidates)
@@ -229,7 +228,7 @@ impl<'a> Candidates<'a> {
     }
 
     fn moves(&self, expr: &Expr) -> bool {
-        expr.any(&|expr| expr.as_var() == Some(self.header.index))
+        expr.reads(self.header.index)
     }
 
     /// Whether only the index changes the value from trip to trip.

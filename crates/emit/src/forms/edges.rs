@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use oxacc_ir::visit::{any_stmt, each_var};
+use oxacc_ir::visit::{any_stmt, changed_in_loop};
 use oxacc_ir::*;
 
+use super::Builder;
 use super::builder::IndexRange;
 use super::wraps::Unwrapper;
-use super::{Builder, declared_in};
 use crate::c::LoopStyle;
 
 /// A condition that holds for one unbroken stretch of a row.
@@ -42,9 +42,7 @@ impl Builder<'_> {
     }
 
     fn split(&mut self, range: &IndexRange, style: LoopStyle, body: &[Stmt]) -> Option<Split> {
-        let mut changed = declared_in(body);
-        changed.insert(range.index);
-        each_var(body, &mut |var, access| changed.extend(access.writes().then_some(var)));
+        let changed = changed_in_loop(range.index, body);
         let is_steady = |expr: &Expr| {
             !expr.any(&|expr| match &expr.kind {
                 ExprKind::Load(place) => place.as_var().is_none_or(|var| {

@@ -30,17 +30,17 @@ impl Lane {
         }
         let number = |item: Expr| start.clone() + item * self.step.clone();
         let exists = |item| is_below(number(item), self.count.clone());
-        let style = if self.is_written_out { LoopStyle::Unrolled } else { LoopStyle::Rolled };
-        let bounds = [0, self.items, 1].map(|bound| Expr::int(bound, Type::I32));
-        let one_by_one = builder.up_to("item", style, bounds, |builder, item| {
-            vec![builder.when(exists(item.clone()), iteration(builder, number(item)))]
-        });
+        let run = |builder: &mut Builder, item: Expr, is_checked: bool| {
+            let body = iteration(builder, number(item.clone()));
+            if is_checked { vec![builder.when(exists(item), body)] } else { body }
+        };
+        let int = |value| Expr::int(value, Type::I32);
         if self.is_written_out {
-            return vec![one_by_one];
+            let bounds = [0, self.items, 1].map(int);
+            return vec![
+                builder.up_to("item", LoopStyle::Unrolled, bounds, |builder, item| run(builder, item, true)),
+            ];
         }
-        let then =
-            builder.side_by_side(self.items, reductions, |builder, item| iteration(builder, number(item)));
-        let condition = exists(Expr::int(self.items - 1, Type::I32));
-        vec![StmtKind::If { condition, then, otherwise: vec![one_by_one] }.at(builder.span)]
+        builder.side_by_side(self.items, Some(exists(int(self.items - 1))), int(self.items), reductions, run)
     }
 }

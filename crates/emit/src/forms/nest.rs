@@ -165,16 +165,8 @@ impl Builder<'_> {
             return iteration(self, Expr::int(0, Type::I32), true);
         }
         let exist = all_exist(axes, numbers_of(axes, Expr::int(items - 1, Type::I32)), starts_exist);
-        let has_all = walk.runs_singly.clone().map(is_zero).into_iter().chain(exist);
-        let mut narrow =
-            self.side_by_side(items, &kernel.reductions, |builder, item| iteration(builder, item, false));
-        if let Some(condition) = Expr::all_of(has_all) {
-            let bounds = [Expr::int(0, Type::I32), walk.taken(items), Expr::int(1, Type::I32)];
-            let one_by_one =
-                self.up_to("item", LoopStyle::Rolled, bounds, |builder, item| iteration(builder, item, true));
-            narrow =
-                vec![StmtKind::If { condition, then: narrow, otherwise: vec![one_by_one] }.at(self.span)];
-        }
+        let has_all = Expr::all_of(walk.runs_singly.clone().map(is_zero).into_iter().chain(exist));
+        let narrow = self.side_by_side(items, has_all, walk.taken(items), &kernel.reductions, iteration);
         if nest.wide.is_empty() { narrow } else { self.wide_or(narrow, axes, nest) }
     }
 

@@ -3,18 +3,18 @@
 
 use std::collections::BTreeSet;
 
-use oxacc_ir::visit::{Part, each_part_in, each_part_in_mut, each_var, has_jumps};
+use oxacc_ir::visit::{Part, changed_in_loop, each_part_in, each_part_in_mut, has_jumps};
 use oxacc_ir::*;
 use oxacc_plan::is_read_first;
 
+use super::Builder;
 use super::batch::loads_before_jumps;
-use super::{Builder, declared_in};
 
 impl Builder<'_> {
     /// The elements that every trip updates, and that are all that the loop can reach of their arrays. No arrays overlap.
     pub fn running_totals(&self, header: &Loop) -> Vec<Place> {
         let body = &header.body;
-        let changed = changed_by(header);
+        let changed = changed_in_loop(header.index, body);
         let is_only_way = |total: &Place| {
             let mut is_only = true;
             each_part_in(body, &mut |part| {
@@ -64,7 +64,7 @@ impl Builder<'_> {
 
     /// The numbers that every trip loads from the same place. The loop writes no memory.
     pub fn unchanging_loads(&self, header: &Loop) -> Vec<Place> {
-        let (changed, mut found) = (changed_by(header), Vec::new());
+        let (changed, mut found) = (changed_in_loop(header.index, &header.body), Vec::new());
         let is_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(..) | ExprKind::Verbatim(_));
         for place in loads_before_jumps(&header.body) {
             let is_number = matches!(self.unit.type_of(place), Type::Int { .. } | Type::Real(_));
@@ -100,12 +100,6 @@ impl Builder<'_> {
 
 fn has_trips(header: &Loop) -> Expr {
     Expr::binary(BinaryOp::Greater, header.count(), Expr::int(0, Type::I64))
-}
-
-fn changed_by(header: &Loop) -> BTreeSet<VarId> {
-    let mut changed: BTreeSet<VarId> = declared_in(&header.body).into_iter().chain([header.index]).collect();
-    each_var(&header.body, &mut |var, access| changed.extend(access.writes().then_some(var)));
-    changed
 }
 
 fn stays(place: &Place, changed: &BTreeSet<VarId>) -> bool {

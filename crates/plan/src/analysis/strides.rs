@@ -1,6 +1,6 @@
 //! How a loop index moves through memory, which decides whether neighbouring threads' accesses coalesce.
 
-use oxacc_ir::{Expr, VarId};
+use oxacc_ir::VarId;
 
 use super::polynomial::Atom;
 use super::references::{Base, Reference, References, Selector};
@@ -18,10 +18,9 @@ pub enum Stride {
 const LONGEST_CONTIGUOUS_STRIDE: i128 = 2;
 
 pub fn stride(references: &References, reference: &Reference, index: VarId) -> Stride {
-    let chooses = |subscript: &Expr| subscript.any(&|expr| expr.as_var() == Some(index));
     if reference.location.base == Base::Pointer(None)
         && !reference.place.path.is_empty()
-        && reference.place.subscripts.iter().any(chooses)
+        && reference.place.subscripts.iter().any(|subscript| subscript.reads(index))
     {
         // Each iteration follows a pointer of its own, as in `rows[i][k]`.
         return Stride::Leaping(1);

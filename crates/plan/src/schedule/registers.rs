@@ -57,7 +57,7 @@ pub fn is_written_out(unit: &Unit, header: &Loop) -> bool {
         let array = &unit.vars[place.var];
         indexes_small_array |= (is_local_array(array) || matches!(array.storage, Storage::Constant(_)))
             && can_hold(unit, array)
-            && place.indices().any(|index| index.any(&|expr| expr.as_var() == Some(header.index)));
+            && place.indices().any(|index| index.reads(header.index));
     });
     let is_modest =
         |count| (LONGEST_LOOP_IN_A_THREAD + 1..=LONGEST_WRITTEN_OUT_LOOP).contains(&(count as u64));

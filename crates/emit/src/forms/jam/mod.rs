@@ -47,16 +47,24 @@ struct Stages {
 }
 
 impl Builder<'_> {
-    /// Runs a thread's items side by side. `iteration` makes the code for one.
+    /// Runs a thread's items side by side if `has_all` holds or is not given, and else the first `taken` one by one.
+    /// `iteration` makes the code for an item, which is to check first that it exists if the flag is set.
     pub fn side_by_side(
         &mut self,
         items: i64,
+        has_all: Option<Expr>,
+        taken: Expr,
         reductions: &[Accumulator],
-        iteration: impl FnOnce(&mut Self, Expr) -> Vec<Stmt>,
+        iteration: impl Fn(&mut Self, Expr, bool) -> Vec<Stmt>,
     ) -> Vec<Stmt> {
         let item = self.unit.new_local("item", Type::I32, self.span);
-        let whole = iteration(self, self.unit.value(item));
-        self.jam(whole, item, (items, None), reductions)
+        let whole = iteration(self, self.unit.value(item), false);
+        let then = self.jam(whole, item, (items, None), reductions);
+        let Some(condition) = has_all else { return then };
+        let bounds = [Expr::int(0, Type::I32), taken, Expr::int(1, Type::I32)];
+        let one_by_one =
+            self.up_to("item", LoopStyle::Rolled, bounds, |builder, item| iteration(builder, item, true));
+        vec![StmtKind::If { condition, then, otherwise: vec![one_by_one] }.at(self.span)]
     }
 
     /// Runs `body` for each value of `item` below `items`, or below `busy` if that is given.

@@ -26,9 +26,13 @@ impl Host<'_, '_> {
 
     /// `if (count)`.
     pub(super) fn test_integer_condition(&mut self, condition: &Expr) {
-        if !is_plainly_logical(condition) && self.type_of(condition).is_some_and(Type::is_integer) {
+        if self.is_integer_condition(condition) {
             self.editor.wrap(condition.span, "(", ") /= 0");
         }
+    }
+
+    fn is_integer_condition(&self, expr: &Expr) -> bool {
+        !is_plainly_logical(expr) && self.type_of(expr).is_some_and(Type::is_integer)
     }
 
     pub(super) fn spell_out_pointer_kind(&mut self, expr: &Expr) -> Option<()> {
@@ -58,9 +62,8 @@ impl Host<'_, '_> {
         let ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } = &expr.kind else {
             return None;
         };
-        let is_integer =
-            |side: &&Expr| !is_plainly_logical(side) && self.type_of(side).is_some_and(Type::is_integer);
-        let integer = [&**left, right].into_iter().find(is_integer)?;
+
+        let integer = [&**left, right].into_iter().find(|side| self.is_integer_condition(side))?;
         if !matches!(self.typed(expr)?.kind, sema::ExprKind::Call(_)) {
             self.editor.wrap(integer.span, "(", " /= 0)");
         }
