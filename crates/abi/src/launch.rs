@@ -123,7 +123,7 @@ shared_with_c! {
         block: [i64; 3],
         /// The user's number of threads in a block of a nest, or 0.
         threads: i64,
-        /// For gangs: the iterations of the longest vector loop, or 0 if the host cannot tell.
+        /// For gangs: the most iterations that a vector loop is likely to have, or 0 if the host cannot tell.
         row_length: i64,
         /// A nest's loops, from axis x on. The third and later ones share axis z.
         indices: *const Index,

@@ -218,7 +218,7 @@ pub struct Gangs {
     /// Host code. `None` leaves the choice to the launch; the constant 1 if nothing uses the level.
     pub workers: Option<Expr>,
     pub vector_length: Option<Expr>,
-    /// Host code for the iterations of the longest vector loop, which guides the launch's choice.
+    /// Host code for the most iterations that a vector loop is likely to have, which guides the launch's choice.
     pub row_length: Option<Expr>,
 }
 

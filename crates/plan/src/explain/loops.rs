@@ -95,6 +95,9 @@ pub fn version(cx: &mut Context, version: Version, span: Span) {
         Version::ManyAndLeaping => format!(
             "The next version runs instead if this loop has more than {rows} iterations, since its accesses are contiguous"
         ),
+        Version::ManyWithLists => format!(
+            "The next version runs instead if this loop has more than {rows} iterations, since its inner loops may be short"
+        ),
         Version::Short => {
             format!("The next version runs instead if the vector loops have at most {short} iterations")
         }

@@ -5,8 +5,9 @@ use oxacc_ir::*;
 use super::tuning;
 use crate::analysis::cost::{cost, cost_without};
 use crate::analysis::nests::*;
+use crate::analysis::polynomial::Atom;
 use crate::analysis::reduction::{is_same_reduction, reductions};
-use crate::analysis::references::{Reference, References};
+use crate::analysis::references::{IndexRange, Reference, References, Selector};
 use crate::analysis::strides::{Stride, stride};
 use crate::analysis::uses::{Uses, is_harmless, is_host_code};
 use crate::context::Context;
@@ -112,6 +113,36 @@ pub fn host_count(unit: &Unit, loops: &[&Loop], uses: &Uses) -> Option<Expr> {
 /// The same for loops that the device may never reach, so that working it out must not fail.
 pub fn harmless_count(unit: &Unit, loops: &[&Loop], uses: &Uses) -> Option<Expr> {
     host_count(unit, loops, uses).filter(is_harmless)
+}
+
+/// Host code for how far apart the rows lie that a loop goes along. It seldom has more iterations than that.
+pub fn room_in_a_row(unit: &Unit, references: &References, nest: &[&Loop], uses: &Uses) -> Option<Expr> {
+    let [header] = nest else { return None };
+    // A row that starts at a place loaded from memory is one of many in its dimension.
+    references.range(header.id)?.first.as_ref()?;
+    let mut pitches: Vec<Expr> = Vec::new();
+    for reference in references.all.iter().filter(|reference| reference.place.path.is_empty()) {
+        let ranges = references.ranges_around(reference);
+        let Some(depth) = ranges.iter().position(|range| range.id == header.id) else { continue };
+        let Some(Selector::Index(Some(subscript))) = reference.location.steps.first() else { continue };
+        if stride(references, reference, header.index) != Stride::Contiguous {
+            continue;
+        }
+        let of_loop = |outer: &&IndexRange| {
+            let (factor, _) = subscript.split(Atom::Index(outer.index))?;
+            let leaps = matches!(stride(references, reference, outer.index), Stride::Leaping(_));
+            references.expr(&factor).filter(|_| leaps && !factor.is_zero())
+        };
+        let of_array =
+            unit.vars[reference.place.var].dims.get(1).map(|dim| dim.stride.clone().cast(Type::I64));
+        for pitch in ranges[..depth].iter().filter_map(of_loop).chain(of_array) {
+            let is_known = is_host_code(unit, &pitch) && Uses::of_exprs(unit, [&pitch]).is_invariant_in(uses);
+            if is_known && is_harmless(&pitch) && !pitches.contains(&pitch) {
+                pitches.push(pitch);
+            }
+        }
+    }
+    pitches.into_iter().reduce(|one, other| Expr::binary(BinaryOp::Min, one, other))
 }
 
 fn demand(

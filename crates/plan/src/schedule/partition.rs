@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use oxacc_ir::*;
 
 use super::demand::{
-    harmless_count, host_count, inner_demand, joined_loops, stated_demand, stays_in_lane, total_count,
-    wants_threads,
+    harmless_count, host_count, inner_demand, joined_loops, room_in_a_row, stated_demand, stays_in_lane,
+    total_count, wants_threads,
 };
 use super::{Setting, registers, tuning};
 use crate::analysis::nests::*;
@@ -29,7 +29,7 @@ pub struct Partitioner<'a, 'b> {
     /// The lanes of each worker, once a loop has been given several workers with few lanes.
     few_lanes: Option<Lanes>,
     may_use_gangs: bool,
-    /// The iterations of each vector loop, where the host can work them out.
+    /// The iterations of each vector loop, or a likely bound on them, where the host can work that out.
     row_lengths: Vec<Option<Expr>>,
 }
 
@@ -273,7 +273,8 @@ impl<'a, 'b> Partitioner<'a, 'b> {
             }
         }
         if partition.outermost < Level::Gang && partition.innermost == Level::Vector {
-            self.row_lengths.push(self.length(nest));
+            let room = || room_in_a_row(self.cx.unit, &self.references, nest, &self.uses);
+            self.row_lengths.push(self.length(nest).or_else(room));
         }
         if partition.outermost == Level::Gang {
             let count = match host_count(self.cx.unit, nest, &self.uses) {

@@ -6,7 +6,7 @@ use oxacc_ir::*;
 
 use super::demand::{Rows, harmless_count, joined_loops, least_leaps};
 use super::{registers, tuning};
-use crate::analysis::nests::{as_loop, outermost_loops, rectangular_nest};
+use crate::analysis::nests::{as_loop, outermost_loops, rectangular_nest, stated_levels};
 use crate::analysis::reduction::reductions;
 use crate::analysis::uses::{Uses, is_local_array};
 use crate::context::Context;
@@ -19,6 +19,8 @@ pub enum Version {
     FewAndLong,
     /// The clauses put lanes along a loop that leaps through memory, and the loop around it does not.
     ManyAndLeaping,
+    /// Lanes would share lists of unknown length one after another, such as the few particles of each nearby cell.
+    ManyWithLists,
     /// Loops without a directive would take a whole gang for a handful of iterations.
     Short,
 }
@@ -61,12 +63,19 @@ fn without_lanes(cx: &Context, usual: &Kernel, gangs: &Gangs, code: &[Stmt]) -> 
         least_leaps(&references, nest[0], nest).cmp(&least_leaps(&references, nest[0], &outer))
     };
     let mut arrays = uses.declared.iter().map(|&var| &cx.unit.vars[var]).filter(|var| is_local_array(var));
-    if inner.iter().map(against_outer).any(Ordering::is_gt)
-        && inner.iter().map(against_outer).all(Ordering::is_ge)
-        && arrays.all(|array| registers::can_hold(cx.unit, array))
-    {
+    let leaps = inner.iter().map(against_outer).any(Ordering::is_gt)
+        && inner.iter().map(against_outer).all(Ordering::is_ge);
+    let rows = outermost_loops(&outer.last()?.body);
+    let is_one_of_many_lists = |nest: &Vec<&Loop>| {
+        nest.iter().all(|header| stated_levels(header).is_empty())
+            && references.range(nest[0].id).is_some_and(|range| range.last.is_none())
+            && rows.iter().all(|row| row.id != nest[0].id)
+    };
+    let has_lists = !inner.is_empty() && inner.iter().all(is_one_of_many_lists);
+    if (leaps || has_lists) && arrays.all(|array| registers::can_hold(cx.unit, array)) {
         let test = (long(tuning::MOST_FEW_ROWS + 1), harmless_count(cx.unit, &outer, &uses)?);
-        return Some((Version::ManyAndLeaping, all_in_order(vec![test])?));
+        let version = if leaps { Version::ManyAndLeaping } else { Version::ManyWithLists };
+        return Some((version, all_in_order(vec![test])?));
     }
 
     // With no array to share, the launch gives a short row few lanes by itself.
