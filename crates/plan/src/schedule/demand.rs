@@ -107,7 +107,11 @@ pub fn total_count(references: &References, loops: &[&Loop]) -> Option<u64> {
 /// Host code for the iterations of joined loops, if the kernel that `uses` describes leaves that number alone.
 pub fn host_count(unit: &Unit, loops: &[&Loop], uses: &Uses) -> Option<Expr> {
     let count = loops.iter().map(|header| header.count()).reduce(|outer, inner| outer * inner)?;
-    (is_host_code(unit, &count) && Uses::of_exprs(unit, [&count]).is_invariant_in(uses)).then_some(count)
+    is_known_at_launch(unit, &count, uses).then_some(count)
+}
+
+fn is_known_at_launch(unit: &Unit, value: &Expr, uses: &Uses) -> bool {
+    is_host_code(unit, value) && Uses::of_exprs(unit, [value]).is_invariant_in(uses)
 }
 
 /// The same for loops that the device may never reach, so that working it out must not fail.
@@ -136,8 +140,7 @@ pub fn room_in_a_row(unit: &Unit, references: &References, nest: &[&Loop], uses:
         let of_array =
             unit.vars[reference.place.var].dims.get(1).map(|dim| dim.stride.clone().cast(Type::I64));
         for pitch in ranges[..depth].iter().filter_map(of_loop).chain(of_array) {
-            let is_known = is_host_code(unit, &pitch) && Uses::of_exprs(unit, [&pitch]).is_invariant_in(uses);
-            if is_known && is_harmless(&pitch) && !pitches.contains(&pitch) {
+            if is_known_at_launch(unit, &pitch, uses) && is_harmless(&pitch) && !pitches.contains(&pitch) {
                 pitches.push(pitch);
             }
         }
