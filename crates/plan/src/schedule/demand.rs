@@ -7,7 +7,7 @@ use crate::analysis::cost::{cost, cost_without};
 use crate::analysis::nests::*;
 use crate::analysis::polynomial::Atom;
 use crate::analysis::reduction::{is_same_reduction, reductions};
-use crate::analysis::references::{IndexRange, Reference, References, Selector};
+use crate::analysis::references::{IndexRange, References, Selector};
 use crate::analysis::strides::{Stride, stride};
 use crate::analysis::uses::{Uses, is_harmless, is_host_code};
 use crate::context::Context;
@@ -125,21 +125,21 @@ pub fn room_in_a_row(unit: &Unit, references: &References, nest: &[&Loop], uses:
     // A row that starts at a place loaded from memory is one of many in its dimension.
     references.range(header.id)?.first.as_ref()?;
     let mut pitches: Vec<Expr> = Vec::new();
-    for reference in references.all.iter().filter(|reference| reference.place.path.is_empty()) {
-        let ranges = references.ranges_around(reference);
-        let Some(depth) = ranges.iter().position(|range| range.id == header.id) else { continue };
+    for reference in references.within(header.id).filter(|reference| reference.place.path.is_empty()) {
         let Some(Selector::Index(Some(subscript))) = reference.location.steps.first() else { continue };
         if stride(references, reference, header.index) != Stride::Contiguous {
             continue;
         }
-        let of_loop = |outer: &&IndexRange| {
+        let of_loop = |outer: &IndexRange| {
             let (factor, _) = subscript.split(Atom::Index(outer.index))?;
             let leaps = matches!(stride(references, reference, outer.index), Stride::Leaping(_));
             references.expr(&factor).filter(|_| leaps && !factor.is_zero())
         };
         let of_array =
             unit.vars[reference.place.var].dims.get(1).map(|dim| dim.stride.clone().cast(Type::I64));
-        for pitch in ranges[..depth].iter().filter_map(of_loop).chain(of_array) {
+        let around =
+            references.ranges_around(reference).into_iter().take_while(|range| range.id != header.id);
+        for pitch in around.filter_map(of_loop).chain(of_array) {
             if is_known_at_launch(unit, &pitch, uses) && is_harmless(&pitch) && !pitches.contains(&pitch) {
                 pitches.push(pitch);
             }
@@ -228,11 +228,8 @@ fn coalesces_better(references: &References, nest: &[&Loop], around: &[&Loop]) -
 
 /// How many references within a loop fail to coalesce, if lanes run along the best of the candidates.
 pub(super) fn least_leaps(references: &References, within: &Loop, candidates: &[&Loop]) -> Option<usize> {
-    let is_within = |reference: &&Reference| {
-        references.ranges_around(reference).iter().any(|range| range.id == within.id)
-    };
     let leaps = |header: &&Loop| {
-        let inside = references.all.iter().filter(is_within);
+        let inside = references.within(within.id);
         inside
             .filter(|reference| matches!(stride(references, reference, header.index), Stride::Leaping(_)))
             .count()

@@ -38,7 +38,7 @@ pub fn staged_loops(
             matches!(stride(references, reference, axes[0].index), Stride::Leaping(_))
         };
         let mut rows = rows_along(unit, references, header, &header.body);
-        rows.retain(|row| within(references, header).any(|it| it.place.var == row.var() && leaps(it)));
+        rows.retain(|row| references.within(header.id).any(|it| it.place.var == row.var() && leaps(it)));
         staged.extend(tuning::tile_width(&mut rows).map(|width| (header.id, Staging { rows, width })));
     });
     // A thread has room for one loop's tiles at a time, and the innermost makes the most trips.
@@ -59,7 +59,7 @@ pub fn wide_rows(unit: &Unit, references: &References, axis: &Loop, body: &[Stmt
             || rows.iter().any(|row| row.var() == reference.place.var && row.span() == 0)
     };
     let is_forward = axis.step.as_int() == Some(1);
-    if is_forward && within(references, axis).all(is_covered) { rows } else { Vec::new() }
+    if is_forward && references.within(axis.id).all(is_covered) { rows } else { Vec::new() }
 }
 
 fn rows_along(unit: &Unit, references: &References, header: &Loop, body: &[Stmt]) -> Vec<Row> {
@@ -81,10 +81,11 @@ fn rows_along(unit: &Unit, references: &References, header: &Loop, body: &[Stmt]
         subscripts.read.remove(&header.index);
         place.path.is_empty() && subscripts.is_invariant_in(&uses)
     };
-    let arrays: BTreeSet<VarId> = within(references, header).map(|reference| reference.place.var).collect();
-    let has_unnamed_memory = within(references, header).any(|reference| unit.is_unnamed(&reference.place));
+    let arrays: BTreeSet<VarId> = references.within(header.id).map(|reference| reference.place.var).collect();
+    let has_unnamed_memory = references.within(header.id).any(|reference| unit.is_unnamed(&reference.place));
     let row = |var: VarId| {
-        let own: Vec<_> = within(references, header).filter(|reference| reference.place.var == var).collect();
+        let own: Vec<_> =
+            references.within(header.id).filter(|reference| reference.place.var == var).collect();
         own.iter().all(|reference| is_known_early(&reference.place)).then_some(())?;
         row(&own, header, body, unit.size_of(&unit.vars[var].ty)? as u32)
     };
@@ -150,9 +151,4 @@ fn split(reference: &Reference, header: &Loop) -> Option<(Polynomial, Vec<Polyno
     }
     let (first, others) = factors.split_first()?;
     (*first == 1 && others.iter().all(|&factor| factor == 0)).then(|| (subscripts.remove(0), subscripts))
-}
-
-fn within<'a>(references: &'a References, header: &'a Loop) -> impl Iterator<Item = &'a Reference> {
-    let is_inside = |&position: &usize| references.ranges[position].id == header.id;
-    references.all.iter().filter(move |reference| reference.loops.iter().any(is_inside))
 }

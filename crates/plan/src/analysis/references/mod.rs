@@ -100,6 +100,11 @@ impl References {
         reference.loops.iter().map(|&position| &self.ranges[position]).collect()
     }
 
+    /// The references inside a loop.
+    pub fn within(&self, id: LoopId) -> impl Iterator<Item = &Reference> {
+        self.all.iter().filter(move |reference| reference.loops.iter().any(|&at| self.ranges[at].id == id))
+    }
+
     pub fn range(&self, id: LoopId) -> Option<&IndexRange> {
         self.ranges.iter().find(|range| range.id == id)
     }

@@ -280,13 +280,9 @@ fn is_product(unit: &Unit, references: &References, axes: [&Loop; 2], body: &[St
             moves(inner) && moves(across) && !moves(along)
         })
     };
-    let is_unheld_total = |store: &Reference| {
-        store.writes
-            && unit.is_behind_pointer(&store.place)
-            && references.ranges_around(store).iter().any(|range| range.id == inner.id)
-    };
+    let is_unheld_total = |store: &Reference| store.writes && unit.is_behind_pointer(&store.place);
     body.iter().any(|stmt| as_loop(stmt).is_some())
-        && !references.all.iter().any(is_unheld_total)
+        && !references.within(inner.id).any(is_unheld_total)
         && has_invariant_bounds(unit, inner, &uses)
         && cost(unit, &inner.body) <= LIGHT_COST
         && is_shared_along(axes[0], axes[1])
