@@ -2,11 +2,13 @@
 ! remark: Loop written out
 ! remark: loop particle: gang, worker
 ! remark: loop i: gang, vector /* blockIdx.x threadIdx.x */ contiguous in field
+! no-remark: Staging
 program small_private_arrays
   implicit none
   call stream_lattice(50)
   call push_particles(3, 700)
   call sum_levels(40, 5)
+  call mirror_rows(70)
   print '(a)', 'PASS'
 contains
   subroutine stream_lattice(n)
@@ -43,6 +45,20 @@ contains
       energy = energy + dot_product(speed(:, particle), speed(:, particle))
     end do
     if (energy /= n / 2 * (14 + 29)) error stop 3
+  end subroutine
+
+  subroutine mirror_rows(n)
+    integer, intent(in) :: n
+    integer :: rows(20, n), held(20), products(n), row, k
+    rows = reshape([(mod(k, 13), k = 1, size(rows))], shape(rows))
+    !$acc parallel loop gang vector private(held)
+    do row = 1, n
+      do k = 1, 20
+        held(k) = rows(k, row)
+      end do
+      products(row) = dot_product(held, held(20:1:-1))
+    end do
+    if (any(products /= sum(rows * rows(20:1:-1, :), 1))) error stop 5
   end subroutine
 
   subroutine sum_levels(n, levels)

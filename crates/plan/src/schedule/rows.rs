@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxacc_ir::visit::{Part, any_stmt, each_part_in, each_stmt, has_jumps};
 use oxacc_ir::*;
 
+use super::registers::is_written_out;
 use super::tuning;
 use crate::analysis::cost::cost;
 use crate::analysis::nests::{as_loop, iteration_uses};
@@ -39,6 +40,10 @@ pub fn staged_loops(
         };
         let mut rows = rows_along(unit, references, header, &header.body);
         rows.retain(|row| references.within(header.id).any(|it| it.place.var == row.var() && leaps(it)));
+        // Such a loop makes all its loads at once, and the cache gives each the line that its neighbours fetched.
+        if is_written_out(unit, header) && rows.iter().all(|row| row.written.is_none()) {
+            return;
+        }
         staged.extend(tuning::tile_width(&mut rows).map(|width| (header.id, Staging { rows, width })));
     });
     // A thread has room for one loop's tiles at a time, and the innermost makes the most trips.
