@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 15] = [
+pub const PATTERNS: [fn(&mut Case, &str); 16] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -19,6 +19,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 15] = [
     Case::upwind,
     Case::slabs,
     Case::directions,
+    Case::cell_lists,
 ];
 
 impl Case {

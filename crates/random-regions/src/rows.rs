@@ -56,6 +56,27 @@ impl Case {
         });
     }
 
+    /// A parallel loop, often of very many iterations, that sums several lists whose ends only the data tell.
+    pub fn cell_lists(&mut self, clauses: &str) {
+        let (clauses, xor) = (clauses.replace("async", "wait"), self.dialect.either("ieor", "^"));
+        self.directive(format!("parallel loop private(t0, t1) reduction({xor}:bits) {clauses}"));
+        let rows = self.choose(&["n2", "n2 + 16384", "n2 + 16384"]);
+        self.counted_loop(1, ["1", rows], 1, |case| {
+            case.assign("t0", "0");
+            case.directive("loop seq".into());
+            let cells = case.choose(&["2", "3"]);
+            case.counted_loop(1, ["1", cells], 1, |case| {
+                case.assign("t1", &case.dialect.element("a1", &[case.dialect.remainder("i0 + i1", 4)]));
+                let [first, last] = [2, 4].map(|divisor| case.dialect.remainder("t1", divisor));
+                case.directive("loop reduction(+:t0)".into());
+                case.counted_loop(1, [&first, &last], 1, |case| {
+                    case.assign("t0", &format!("t0 + i1 * {}", case.dialect.element("b1", &["i2".into()])));
+                });
+            });
+            case.assign("bits", case.dialect.either("ieor(bits, t0 * i0)", "bits ^ (t0 * i0)"));
+        });
+    }
+
     fn sweep(&mut self, arrays: &[&Array]) {
         self.directive("loop seq".into());
         self.any_loop(arrays[0].sizes[0], false, |case| {
