@@ -136,5 +136,7 @@ shared_with_c! {
         count: [i64; 3],
         /// 1 if the data is too large for the caches, so that asking for it early pays. Otherwise 0.
         prefetches: u32,
+        /// 1 if the output, too, would leave the caches before it was read. Otherwise 0.
+        streams: u32,
     }
 }

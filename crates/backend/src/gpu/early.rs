@@ -55,7 +55,7 @@ fn move_loads<'s>(module: &Module<'s>, kernel: Value<'s>, start: Value<'s>, move
     let (mut has_stored, mut bytes) = (false, 0);
     for instruction in code {
         match instruction.opcode() {
-            _ if instruction.is_volatile() || instruction.ordering().is_some() => return,
+            _ if !instruction.is_plain_access() => return,
             Some(Opcode::LLVMCall) if !instruction.is_pure_call() => return,
             Some(Opcode::LLVMStore) => has_stored = true,
             Some(Opcode::LLVMLoad) if bytes < MOST_BYTES && certain.contains(&instruction.block()) => {

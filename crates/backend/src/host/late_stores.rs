@@ -16,7 +16,7 @@ pub fn store_late<'s>(session: &'s Session, form: Value<'s>) -> usize {
     let array = |address: Value| parameters.iter().position(|parameter| *parameter == address.base());
     let mut waiting: Vec<(Value, usize)> = Vec::new();
     for instruction in form.instructions() {
-        let is_plain = !instruction.is_volatile() && instruction.ordering().is_none();
+        let is_plain = instruction.is_plain_access();
         let is_apart = |other: usize| waiting.iter().all(|&(_, stored)| stored != other);
         let operands = instruction.operands();
         let position = instruction.address_position();

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    empty_stores, forks, guarded_loads, hints, late_stores, loops, masked_ends, origins, prefetch, totals,
-    vector_maths, widths,
+    empty_stores, forks, guarded_loads, hints, late_stores, loops, masked_ends, origins, prefetch, streams,
+    totals, vector_maths, widths,
 };
 use crate::llvm::{Machine, Module, Value};
 use crate::{Error, Options};
@@ -71,8 +71,12 @@ pub fn vectorize<'s>(
     run("Stores moved after later loads", &|function| late_stores::store_late(session, function));
     run("Stores skipped when no lane makes them", &|function| empty_stores::skip(session, function));
     prefetch::request(module, machine)?;
+    let is_form = |function: Value| forms.contains(&function.name().as_str());
+    run("Stores that bypass the caches, if the data far outgrows them", &|function| {
+        if is_form(function) { streams::offer(module, function) } else { 0 }
+    });
     run("Prefetches, made if the data outgrows the caches", &|function| {
-        if forms.contains(&function.name().as_str()) { prefetch::guard(module, function) } else { 0 }
+        if is_form(function) { prefetch::guard(module, function) } else { 0 }
     });
     Ok(counts)
 }

@@ -7,9 +7,9 @@ use std::mem::offset_of;
 
 use oxacc_abi::Gang;
 
-use super::loops;
+use super::{gang, loops};
 use crate::Error;
-use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::llvm::{Builder, Machine, Module, Value};
 
 const CACHE_LINE_BYTES: u64 = 64;
 
@@ -28,10 +28,13 @@ pub fn request<'s>(module: &Module<'s>, machine: &Machine) -> Result<(), Error> 
     Ok(())
 }
 
-/// Puts the requests of a form, which takes a [`Gang`] last, behind their branches. Returns how many there are.
+pub fn is_request(instruction: &Value) -> bool {
+    instruction.intrinsic().is_some_and(|name| name == "prefetch")
+}
+
+/// Puts a form's requests behind their branches. Returns how many there are.
 pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
     let session = module.session;
-    let is_request = |instruction: &Value| instruction.intrinsic().is_some_and(|name| name == "prefetch");
     for found in loops::innermost(form) {
         let requests = Vec::from_iter(found.instructions().filter(is_request));
         if found.latch.has_hint(session, UNWANTED) {
@@ -41,12 +44,10 @@ pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
         }
     }
     let requests = Vec::from_iter(form.instructions().into_iter().filter(is_request));
-    let Some(gang) = form.parameters().pop().filter(|_| !requests.is_empty()) else { return 0 };
-    form.remove_parameter_flag(form.parameters().len() - 1, "readnone");
-    let builder = Builder::at_start(session, form);
-    let offset = session.integer(64).constant(offset_of!(Gang, prefetches) as u64);
-    let flag = builder.load(session.integer(32), builder.address(session.integer(8), gang, &[offset]));
-    let is_wanted = builder.cast(Opcode::LLVMTrunc, flag, session.integer(1));
+    if requests.is_empty() {
+        return 0;
+    }
+    let is_wanted = gang::flag(module, form, offset_of!(Gang, prefetches));
     let groups: Vec<_> = requests.chunk_by(|one, next| one.block() == next.block()).collect();
     for group in groups {
         Builder::make_conditional(session, group, is_wanted);
@@ -66,7 +67,7 @@ fn add_next_line<'s>(module: &Module<'s>, request: Value<'s>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::llvm::Session;
+    use crate::llvm::{Opcode, Session};
 
     #[test]
     fn a_loops_requests_stand_behind_one_branch() {

@@ -59,16 +59,28 @@ impl<'s> Builder<'s> {
 
     /// Moves instructions of one block, which have no results, to a side branch at its end.
     pub fn make_conditional(session: &'s Session, instructions: &[Value<'s>], condition: Value<'s>) {
-        let block = instructions[0].block();
+        Builder::choose(session, instructions[0].block().terminator(), condition, [instructions, &[]]);
+    }
+
+    /// Moves two such sets to the sides of a branch, which meet again just before `next`.
+    pub fn choose(session: &'s Session, next: Value<'s>, condition: Value<'s>, sides: [&[Value<'s>]; 2]) {
+        let block = next.block();
         // A label's address cannot be changed.
         if block.users().iter().any(|user| user.is_constant()) {
             return;
         }
-        let (head, side) = (block.terminator().split_block(session), block.new_block_before(session));
-        let in_side = Builder::at_end(session, side);
-        instructions.iter().for_each(|&instruction| in_side.take(instruction));
-        in_side.jump(block);
-        Builder::at_end(session, head).branch(condition, side, block);
+        let head = next.split_block(session);
+        let [then, otherwise] = sides.map(|instructions| {
+            if instructions.is_empty() {
+                return block;
+            }
+            let side = block.new_block_before(session);
+            let in_side = Builder::at_end(session, side);
+            instructions.iter().for_each(|&instruction| in_side.take(instruction));
+            in_side.jump(block);
+            side
+        });
+        Builder::at_end(session, head).branch(condition, then, otherwise);
     }
 
     pub fn jump(&self, block: Value<'s>) -> Value<'s> {

@@ -44,6 +44,11 @@ impl<'s> Value<'s> {
             || self.calls_with_flag("speculatable")
     }
 
+    /// Whether it is neither volatile nor atomic.
+    pub fn is_plain_access(self) -> bool {
+        !self.is_volatile() && self.ordering().is_none()
+    }
+
     pub fn is_volatile(self) -> bool {
         matches!(self.opcode(), Some(LLVMLoad | LLVMStore)) && ffi!(LLVMGetVolatile(self.0)) != 0
     }

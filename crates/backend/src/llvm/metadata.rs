@@ -16,6 +16,12 @@ impl<'s> Value<'s> {
         self.attach(session, "invariant.load", node(session, &mut []));
     }
 
+    /// For a store that is to bypass the caches.
+    pub fn mark_streaming(self, session: &'s Session) {
+        let one = ffi!(LLVMValueAsMetadata(session.integer(32).constant(1).0));
+        self.attach(session, "nontemporal", node(session, &mut [one]));
+    }
+
     /// For a load of an address at which this many bytes can always be read.
     pub fn mark_readable(self, session: &'s Session, bytes: u64, alignment: u64) {
         for (name, number) in [("dereferenceable", bytes), ("align", alignment)] {

@@ -11,6 +11,7 @@ const PASSES: &[&str] = &[
     "4 iterations a thread",
     "8 iterations a thread",
     "On a GPU the next version runs",
+    "since its inner loops may be short",
     "Wide accesses",
     "Tiles at the edges repeat",
     "Staging",
@@ -36,6 +37,7 @@ const CPU_PASSES: &[&str] = &[
     "Loops left scalar",
     "Two planes are taken together",
     "addresses are worked out ahead",
+    "Stores that bypass the caches",
 ];
 
 #[test]

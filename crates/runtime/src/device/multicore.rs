@@ -127,12 +127,16 @@ impl Device for Multicore {
         let entry = entry.unwrap_or_else(|| call.fail_without_code());
         let bytes_for_a_core = call.data_bytes() / self.cores as u64;
         let prefetches = (bytes_for_a_core > CACHED_BYTES).into();
+        // A short nest goes through only a slice of its arrays.
+        let is_long = call.iterations() / self.cores as i64 >= FEWEST_STREAMED_ITERATIONS;
+        let streams = (bytes_for_a_core > STREAMED_BYTES && is_long).into();
         let shape = Shape { grid: self.gangs(call, bytes_for_a_core), block: [1; 3] };
         let (grid, gangs) = (shape.grid, shape.blocks() as usize);
         cpu_code::with_parameters(self, call, shape, |parameters| {
             let run_gang = move |number: usize| {
                 let index = Shape { grid, block: [1; 3] }.block_index(number as u64);
-                let gang = Gang { index: index.map(i64::from), count: grid.map(i64::from), prefetches };
+                let gang =
+                    Gang { index: index.map(i64::from), count: grid.map(i64::from), prefetches, streams };
                 // SAFETY: the parameters are the ones that compiled code listed for this form.
                 unsafe { entry(parameters as _, &gang) };
             };
@@ -151,6 +155,9 @@ const OPERATIONS_TO_START_A_ROW: i64 = 32;
 const CORE_CACHE_BYTES: u64 = 1 << 20;
 /// With its part of the shared cache, on a server.
 const CACHED_BYTES: u64 = 12 << 20;
+/// With more, a kernel's first results have left the caches when it ends.
+const STREAMED_BYTES: u64 = 32 << 20;
+const FEWEST_STREAMED_ITERATIONS: i64 = 1 << 18;
 /// The operations in a piece of a share that outgrows the core's cache, if launches alternate.
 const PIECE_FOR_THE_CACHE: i64 = 128 << 10;
 /// The same for a share that is cut only so that other cores can help.

@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
   long index[3], count[3];
-  unsigned prefetches;
+  unsigned prefetches, streams;
 } Gang;
 
 typedef void CpuEntry(void **arguments, const Gang *gang);
