@@ -45,7 +45,7 @@ pub fn mappings(
         implicit.demand_clauses(cx, &unnamed);
     }
     let found: Vec<Mapping> = unnamed.into_iter().filter_map(|var| implicit.mapping(cx, var)).collect();
-    let needed = stated.into_iter().filter(|clause| !travels_with_launch(cx.unit, clause));
+    let needed = stated.into_iter().filter(|clause| !travels_with_launch(cx.unit, clause, &uses));
     needed.map(|clause| Mapping { clause, is_implicit: false }).chain(found).collect()
 }
 
@@ -194,10 +194,13 @@ fn range(first: Expr, count: Expr) -> Range {
     Range { first, count, step: Expr::int(1, Type::I64) }
 }
 
-/// Kernels take a scalar from the device if it is there and from the host if not, just as `copy` would.
-fn travels_with_launch(unit: &Unit, clause: &DataClause) -> bool {
+/// Kernels take a scalar from the device if it is there and from the host if not, just as `copy` would. A routine
+/// finds a global only on the device.
+fn travels_with_launch(unit: &Unit, clause: &DataClause, uses: &Uses) -> bool {
     let var = &unit.vars[clause.item.var];
-    let is_plain = var.host().is_some_and(|host| host.pointer.is_none()) && var.aliasing == Aliasing::None;
+    let is_direct =
+        |host: &HostVar| host.pointer.is_none() && !(host.is_global && uses.reach > Reach::Nothing);
+    let is_plain = var.host().is_some_and(is_direct) && var.aliasing == Aliasing::None;
     clause.action == DataAction::Copy
         && clause.modifiers == DataModifiers::default()
         && is_scalar(var)
