@@ -11,14 +11,29 @@ use crate::context::Context;
 use crate::edit::header_of;
 
 pub fn interchange(cx: &mut Context, body: &mut [Stmt]) {
+    interchange_in(cx, body, false);
+}
+
+fn interchange_in(cx: &mut Context, body: &mut [Stmt], has_threads: bool) {
     for stmt in body {
         if keeps_slabs(cx, stmt) {
             cx.remark(stmt.span, "Each core sweeps through whole slabs, which stay in its cache");
             continue;
         }
-        stmt.bodies_mut().into_iter().for_each(|inner| interchange(cx, inner));
-        sink_sequential_loop(cx, stmt);
+        let is_parallel = as_loop(stmt).is_some_and(|header| cx.is_parallel(header));
+        stmt.bodies_mut().into_iter().for_each(|inner| interchange_in(cx, inner, has_threads || is_parallel));
+        if !(has_threads && ends_in_unmarked_reduction(cx, stmt)) {
+            sink_sequential_loop(cx, stmt);
+        }
     }
+}
+
+/// Such a loop is likely to stay in its thread, where the user's order of the terms suits the cache best.
+fn ends_in_unmarked_reduction(cx: &Context, stmt: &Stmt) -> bool {
+    let inner = as_loop(stmt).and_then(|outer| as_loop(outer.body.last()?));
+    inner.is_some_and(|inner| {
+        cx.is_parallel(inner) && !cx.decisions[&inner.id].is_marked && !reductions(inner).is_empty()
+    })
 }
 
 fn sink_sequential_loop(cx: &mut Context, stmt: &mut Stmt) {
