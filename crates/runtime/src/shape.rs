@@ -187,7 +187,18 @@ fn nest_block(work: &Work, threads: Sizes, limits: &Limits) -> Sizes {
     let most = given(work.threads).map_or(u64::MAX, |threads| threads.next_multiple_of(WARP));
     let limits = Limits { block_threads: limits.block_threads.min(most), ..*limits };
     let rounded = [block[0].next_multiple_of(WARP), block[1], block[2]];
-    whole_warps(fit(block, &limits), 0, &limits).unwrap_or_else(|| fit(rounded, &limits))
+    let padded = whole_warps(fit(block, &limits), 0, &limits).unwrap_or_else(|| fit(rounded, &limits));
+    let idles = padded[0].saturating_sub(threads[0]) * TOLERATED_WASTE > threads[0];
+    let stacked = stacked_rows(block, threads, &limits).filter(|_| idles && fixed[1].is_none());
+    stacked.unwrap_or(padded)
+}
+
+/// Makes whole warps of short rows by taking a fitting number of them, so that no lane idles.
+fn stacked_rows([x, y, z]: Sizes, threads: Sizes, limits: &Limits) -> Option<Sizes> {
+    let step = WARP >> (x * z).trailing_zeros().min(WARP.ilog2());
+    let block = [x, (y / step).max(1) * step, z];
+    let most = limits.block_threads.min(2 * NEST_THREADS);
+    (block[1] <= threads[1] && product(block) <= most).then_some(block)
 }
 
 /// The widest multiple of a warp that leaves few lanes idle at the end of a row.

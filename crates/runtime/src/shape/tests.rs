@@ -56,6 +56,15 @@ fn nests_get_blocks_that_waste_little() {
 }
 
 #[test]
+fn short_rows_make_whole_warps_without_idle_lanes() {
+    let block = |x| chosen(Work { needs_whole_warps: true, ..work(NEST, [x, 1000, 1]) }).unwrap().1;
+    assert_eq!(
+        [3, 10, 13, 32, 63].map(block),
+        [[3, 64, 1], [10, 16, 1], [13, 32, 1], [32, 8, 1], [64, 4, 1]]
+    );
+}
+
+#[test]
 fn the_users_sizes_hold() {
     assert_eq!(
         chosen(Work { block: [16, 16, 0], ..work(NEST, [48, 33, 1]) }),
