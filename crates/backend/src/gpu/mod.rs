@@ -10,6 +10,7 @@ mod motion;
 mod neighbours;
 pub mod remarks;
 mod reuse;
+mod spaces;
 mod stores;
 mod unroll;
 
@@ -113,6 +114,7 @@ impl Generator<'_> {
             module.set_integer_flag("nvvm-reflect-ftz", 1);
         }
         module.function(image.form).inspect(|&form| set_bounds(form));
+        atomics::give_types(module);
         let is_general = names::is_general(image.form);
         if !is_general && neighbours::has_wide_stencil(module) {
             self.machine.run(module, WRITE_OUT_ITEMS)?;
@@ -150,12 +152,14 @@ impl Generator<'_> {
         let early_loads = module.function(image.form).map_or(0, |form| early::load_early(module, form));
         let divisions = division::expand(module, &self.machine)?;
         let constants = constants::tabulate(module);
+        let global_pointers = spaces::narrow_loaded_pointers(module);
         Ok(vec![
             ("Scalar globals that may be loaded ahead of their loops", hoisted_globals),
             ("Loads made ahead of a division or square root", early_loads),
             ("Divisions that share a reciprocal", divisions.sharing),
             ("Divisions that run side by side", divisions.grouped),
             ("Coefficients kept in constant memory", constants),
+            ("Loaded pointers that can only lead to global memory", global_pointers),
         ])
     }
 

@@ -32,6 +32,22 @@ fn plain_code_is_as_nvccs() {
 }
 
 #[test]
+fn a_loaded_pointer_leads_to_global_memory_unless_a_local_address_is_stored() {
+    let through_rows = "float *row = ((float *const *)x)[ox_thread_index(0)]; row[1] = 2;";
+    assert_holds(&ptx(through_rows), &["st.global"], &["st.b32"]);
+    let with_own_row =
+        "float own[2] = {x[0], x[1]}; float *volatile row = own; y[0] = row[ox_thread_index(0)];";
+    assert_holds(&ptx(with_own_row), &["ld.b32"], &[]);
+}
+
+#[test]
+fn an_atomic_sum_leaves_pointers_and_indices_alone() {
+    let ptx = ptx("for (int i = 0; i < 2; i++) __atomic_fetch_add(**(float ***)y + i, x[4 * i], 0);");
+    let pointer_loads = ptx.lines().filter(|line| line.contains("ld.global") && line.contains(".b64"));
+    assert_eq!(pointer_loads.count(), 2, "{ptx}");
+}
+
+#[test]
 fn small_arrays_stay_in_registers() {
     let body = "float row[40];
         for (int i = 0; i < 40; i++) row[i] = x[i] / x[2 * i + 50] + x[3 * i] / x[i + 7] + x[5 * i] / x[i + 99];

@@ -107,7 +107,7 @@ impl Interface {
                 .iter()
                 .filter(|(_, parameter)| matches!(parameter, Parameter::Address { .. }));
             interface.records = arrays
-                .filter_map(|&(var, _)| Some((var, registers::record_length(&unit.vars[var])?)))
+                .filter_map(|&(var, _)| Some((var, registers::record_length(unit, &kernel.work, var)?)))
                 .collect();
         }
         interface.has_general_cpu_form = !interface.strided.is_empty()

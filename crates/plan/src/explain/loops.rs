@@ -174,7 +174,9 @@ fn describe(cx: &Context, header: &Loop, obstacle: &Obstacle) -> String {
         ),
         Obstacle::OpaqueCall(call, span) => format!(
             "{}, at line {}, may touch memory that other iterations use; if it does not, add `independent`",
-            Some(cx.unit.show_expr(call)).filter(|text| !text.starts_with("({")).unwrap_or("a statement".into()),
+            Some(cx.unit.show_expr(call))
+                .filter(|text| !text.starts_with("({"))
+                .unwrap_or("a statement".into()),
             cx.line(*span)
         ),
         Obstacle::Volatile(mention) => {

@@ -66,13 +66,28 @@ pub fn is_written_out(unit: &Unit, header: &Loop) -> bool {
         && cost(unit, &header.body) <= MEDIUM_COST
 }
 
-/// How many of an array's elements make a record, whose parts a thread is likely to load together.
-pub fn record_length(array: &Var) -> Option<i64> {
+/// How many of an array's elements make a record, whose parts a thread is likely to load together. A lone object, such
+/// as `*this`, has none: it gains nothing, and is often not aligned.
+pub fn record_length(unit: &Unit, work: &Work, var: VarId) -> Option<i64> {
+    let array = &unit.vars[var];
     let row = match &array.dims[..] {
         [first, second, ..] if first.stride.as_int() == Some(1) => second.stride.as_int(),
         _ => None,
     };
     let row = row.filter(|row| row % 2 == 0 && (2..=LONGEST_RECORD).contains(row));
     let is_compound = matches!(array.ty, Type::Complex(_) | Type::Struct(_) | Type::Opaque(_));
-    row.or(is_compound.then_some(1)).filter(|_| array.is_array() && !array.is_volatile)
+    let length = row.or(is_compound.then_some(1)).filter(|_| array.is_array() && !array.is_volatile)?;
+    let mut may_vary = false;
+    each_part_in(&work.code(), &mut |part| {
+        may_vary |= match part {
+            Part::Place(place, _) => {
+                place.var == var && place.subscripts.iter().any(|it| it.as_int().is_none())
+            }
+            Part::Expr(Expr { kind: ExprKind::Address(place, _), .. }) => {
+                place.var == var && place.path.is_empty() && array.name != "this"
+            }
+            Part::Expr(_) => false,
+        }
+    });
+    may_vary.then_some(length)
 }
