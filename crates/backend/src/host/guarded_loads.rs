@@ -14,8 +14,7 @@ pub fn hide<'s>(module: &Module<'s>, access: &Access<'s>) {
     let (session, load) = (module.session, access.instruction);
     let element = load.type_of();
     if !(element.is_real() || access.bytes <= 8 && element == session.integer(8 * access.bytes as u32))
-        || load.is_volatile()
-        || load.ordering().is_some()
+        || !load.is_plain_access()
     {
         return;
     }

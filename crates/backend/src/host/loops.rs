@@ -130,7 +130,8 @@ impl<'s> Loop<'s> {
         self.step_of(phi)?.checked_mul(address.map_or(1, |next| module.size_of(next.indexed_type()) as i64))
     }
 
-    fn next(&self, phi: Value<'s>) -> Option<Value<'s>> {
+    /// What a carried value becomes in the next trip.
+    pub fn next(&self, phi: Value<'s>) -> Option<Value<'s>> {
         phi.incoming().into_iter().find(|(_, branch)| *branch == self.latch).map(|(next, _)| next)
     }
 }

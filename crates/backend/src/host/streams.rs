@@ -76,13 +76,11 @@ fn length<'s>(found: &Loop<'s>) -> Option<Length<'s>> {
     let is_inside = |value: &Value| value.opcode().is_some() && found.blocks.contains(&value.block());
     let end = test.operands().into_iter().find(|operand| !is_inside(operand))?;
     found.carried().find_map(|counter| {
-        let is_tested = |value: Value| test.operands().contains(&value);
+        let is_tested = [counter, found.next(counter)?].iter().any(|value| test.operands().contains(value));
         let incoming = counter.incoming();
         let &(_, entry) = incoming.iter().find(|(first, _)| first.as_integer() == Some(0))?;
         let step = found.step_of(counter)?.try_into().ok()?;
-        (incoming.len() == 2
-            && (is_tested(counter) || incoming.iter().any(|&(next, _)| is_tested(next) && is_inside(&next))))
-        .then_some(Length { entry, end, step })
+        (incoming.len() == 2 && is_tested).then_some(Length { entry, end, step })
     })
 }
 
