@@ -106,9 +106,7 @@ impl Interface {
                 .parameters
                 .iter()
                 .filter(|(_, parameter)| matches!(parameter, Parameter::Address { .. }));
-            interface.records = arrays
-                .filter_map(|&(var, _)| Some((var, registers::record_length(unit, &kernel.work, var)?)))
-                .collect();
+            interface.records = registers::records(unit, &kernel.work, arrays.map(|&(var, _)| var));
         }
         interface.has_general_cpu_form = !interface.strided.is_empty()
             || matches!(&kernel.work, Work::Nest(nest) if super::cpu::gains_from_no_overlap(unit, nest));

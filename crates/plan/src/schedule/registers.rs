@@ -1,5 +1,7 @@
 //! What a GPU's thread keeps in its registers, and how many it may have.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use oxacc_ir::visit::{Part, each_part_in};
 use oxacc_ir::*;
 
@@ -66,28 +68,32 @@ pub fn is_written_out(unit: &Unit, header: &Loop) -> bool {
         && cost(unit, &header.body) <= MEDIUM_COST
 }
 
-/// How many of an array's elements make a record, whose parts a thread is likely to load together. A lone object, such
-/// as `*this`, has none: it gains nothing, and is often not aligned.
-pub fn record_length(unit: &Unit, work: &Work, var: VarId) -> Option<i64> {
-    let array = &unit.vars[var];
+/// Those of `arrays` that hold records, each with how many of its elements make one. A lone object, such as `*this`,
+/// is left out: it gains nothing, and is often not aligned.
+pub fn records(unit: &Unit, work: &Work, arrays: impl Iterator<Item = VarId>) -> BTreeMap<VarId, i64> {
+    let mut indexed = BTreeSet::new();
+    each_part_in(&work.code(), &mut |part| match part {
+        Part::Place(place, _) if place.subscripts.iter().any(|it| it.as_int().is_none()) => {
+            indexed.insert(place.var);
+        }
+        Part::Expr(Expr { kind: ExprKind::Address(place, _), .. })
+            if place.path.is_empty() && unit.vars[place.var].name != "this" =>
+        {
+            indexed.insert(place.var);
+        }
+        _ => {}
+    });
+    let with_length = |var| Some((var, record_length(&unit.vars[var])?));
+    arrays.filter(|var| indexed.contains(var)).filter_map(with_length).collect()
+}
+
+/// How many of an array's elements make a record, whose parts a thread is likely to load together.
+fn record_length(array: &Var) -> Option<i64> {
     let row = match &array.dims[..] {
         [first, second, ..] if first.stride.as_int() == Some(1) => second.stride.as_int(),
         _ => None,
     };
     let row = row.filter(|row| row % 2 == 0 && (2..=LONGEST_RECORD).contains(row));
     let is_compound = matches!(array.ty, Type::Complex(_) | Type::Struct(_) | Type::Opaque(_));
-    let length = row.or(is_compound.then_some(1)).filter(|_| array.is_array() && !array.is_volatile)?;
-    let mut may_vary = false;
-    each_part_in(&work.code(), &mut |part| {
-        may_vary |= match part {
-            Part::Place(place, _) => {
-                place.var == var && place.subscripts.iter().any(|it| it.as_int().is_none())
-            }
-            Part::Expr(Expr { kind: ExprKind::Address(place, _), .. }) => {
-                place.var == var && place.path.is_empty() && array.name != "this"
-            }
-            Part::Expr(_) => false,
-        }
-    });
-    may_vary.then_some(length)
+    row.or(is_compound.then_some(1)).filter(|_| array.is_array() && !array.is_volatile)
 }
