@@ -1,6 +1,6 @@
 //! Narrows atomics from the whole system to the device, which is much cheaper.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::extract::SHARED_SPACE;
 use crate::llvm::Ordering::*;
@@ -33,22 +33,6 @@ pub fn lower(module: &Module) {
         {
             Builder::before(module.session, place).fence(ordering).set_scope(SCOPE);
         }
-    }
-}
-
-/// Clang gives an atomic update no type, so every pointer and index would be loaded again after it.
-pub fn give_types(module: &Module) {
-    let is_update = |it: &Value| {
-        it.opcode() == Some(Opcode::LLVMAtomicRMW) && (it.type_of().is_double() || it.type_of().is_float())
-    };
-    let updates = Vec::from_iter(module.instructions().filter(is_update));
-    if updates.is_empty() {
-        return;
-    }
-    let types: HashMap<_, _> = module.instructions().filter_map(|it| it.alias_type(module.session)).collect();
-    for update in updates {
-        let name = if update.type_of().is_double() { "double" } else { "float" };
-        types.get(name).inspect(|&&accessed| update.set_alias_type(module.session, accessed));
     }
 }
 

@@ -114,7 +114,6 @@ impl Generator<'_> {
             module.set_integer_flag("nvvm-reflect-ftz", 1);
         }
         module.function(image.form).inspect(|&form| set_bounds(form));
-        atomics::give_types(module);
         let is_general = names::is_general(image.form);
         if !is_general && neighbours::has_wide_stencil(module) {
             self.machine.run(module, WRITE_OUT_ITEMS)?;

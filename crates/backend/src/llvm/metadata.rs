@@ -16,19 +16,6 @@ impl<'s> Value<'s> {
         self.attach(session, "invariant.load", node(session, &mut []));
     }
 
-    /// The name and node of the C type that an access has, if the language's aliasing rules are on.
-    pub fn alias_type(self, session: &'s Session) -> Option<(String, Value<'s>)> {
-        let tag = Value::optional(ffi!(LLVMGetMetadata(self.0, kind(session, "tbaa"))))?;
-        let accessed = (*tag.metadata_operands().get(1)?)?;
-        Some((accessed.hint_name(), accessed))
-    }
-
-    pub fn set_alias_type(self, session: &'s Session, accessed: Value<'s>) {
-        let [accessed, offset] =
-            [accessed, session.integer(64).zero()].map(|it| ffi!(LLVMValueAsMetadata(it.0)));
-        self.attach(session, "tbaa", node(session, &mut [accessed, accessed, offset]));
-    }
-
     /// For a store that is to bypass the caches.
     pub fn mark_streaming(self, session: &'s Session) {
         let one = ffi!(LLVMValueAsMetadata(session.integer(32).constant(1).0));

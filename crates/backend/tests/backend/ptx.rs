@@ -41,13 +41,6 @@ fn a_loaded_pointer_leads_to_global_memory_unless_a_local_address_is_stored() {
 }
 
 #[test]
-fn an_atomic_sum_leaves_pointers_and_indices_alone() {
-    let ptx = ptx("for (int i = 0; i < 2; i++) __atomic_fetch_add(**(float ***)y + i, x[4 * i], 0);");
-    let pointer_loads = ptx.lines().filter(|line| line.contains("ld.global") && line.contains(".b64"));
-    assert_eq!(pointer_loads.count(), 2, "{ptx}");
-}
-
-#[test]
 fn small_arrays_stay_in_registers() {
     let body = "float row[40];
         for (int i = 0; i < 40; i++) row[i] = x[i] / x[2 * i + 50] + x[3 * i] / x[i + 7] + x[5 * i] / x[i + 99];
