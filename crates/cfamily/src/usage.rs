@@ -27,6 +27,7 @@ pub enum Usage {
 pub struct Habits {
     /// Those that a pointer or reference may reach.
     pub lent: HashSet<Cursor>,
+    /// Also those that change while a lambda or an object of device code may hold a reference to them.
     pub with_address_taken: HashSet<Cursor>,
     /// The arrays that a lambda names, or of which something takes more than an element's value.
     pub decayed: HashSet<Cursor>,
@@ -124,6 +125,12 @@ impl Node<'_> {
         }
     }
 
+    /// Whether it calls a function that has a reference parameter.
+    pub fn takes_references(self) -> bool {
+        let mut parameters = self.targets().into_iter().flat_map(Cursor::parameters);
+        parameters.any(|parameter| parameter.written_type().is_reference())
+    }
+
     /// Whether evaluating it may set something, not counting what the functions that it calls do.
     pub fn has_assignment(self) -> bool {
         self.descendants()
@@ -162,11 +169,26 @@ impl Node<'_> {
         self.ancestors().any(|outer| outer.kind() == CXCursor_LambdaExpr)
     }
 
-    /// Whether it is in a lambda or a local class that comes after the variable's declaration.
-    fn is_in_closure_over(self, variable: Cursor) -> bool {
+    /// The lambda or local class that it is in, if that comes after the variable's declaration.
+    fn closure_over(self, variable: Cursor) -> Option<Self> {
         let kinds = [CXCursor_LambdaExpr, CXCursor_StructDecl, CXCursor_ClassDecl, CXCursor_UnionDecl];
         let closure = self.ancestors().find(|outer| kinds.contains(&outer.kind()));
-        closure.and_then(|it| it.cursor().extent()).is_some_and(|it| variable.offset() < Some(it.start))
+        closure.filter(|it| it.cursor().extent().is_some_and(|it| variable.offset() < Some(it.start)))
+    }
+
+    /// The lambda, object or call that may keep a reference to the variable that this names.
+    fn keeper(self, variable: Cursor) -> Option<Self> {
+        let leads_elsewhere = |field: &Cursor| {
+            let ty = field.written_type();
+            ty.is_reference() || ty.is_pointer()
+        };
+        let is_reference = |node: Node| node.kind() == CXCursor_VarDecl && node.ty().is_reference();
+        let may_keep = |user: &Node| {
+            matches!(user.kind(), CXCursor_CallExpr | CXCursor_InitListExpr)
+                && (user.ty().is_record() && user.ty().fields().iter().any(leads_elsewhere)
+                    || user.dressed().parent().is_some_and(is_reference) && user.takes_references())
+        };
+        self.closure_over(variable).or(self.dressed().parent().filter(may_keep))
     }
 
     fn is_in_region(self) -> bool {
@@ -227,6 +249,7 @@ impl Habits {
                 habits.note(node, variable);
             }
         }
+        habits.note_keepers(tree);
         let pointers = tree.nodes().filter(|node| node.is_expression() && node.ty().is_restrict());
         let is_copied = |node: &Node| {
             !node.is_in_clause()
@@ -241,6 +264,20 @@ impl Habits {
     pub fn is_shared_with_closure(&self, variable: Cursor) -> bool {
         let usage = self.enclosed.get(&variable);
         usage.is_some_and(|&usage| usage != Usage::Read || self.changed_by_regions.contains(&variable))
+    }
+
+    /// A keeper within a loop lasts for one value of that loop's index, and so cannot tell where the index is held.
+    fn note_keepers(&mut self, tree: &Tree) {
+        let is_routine = !tree.nodes().any(Node::is_in_region);
+        for node in tree.nodes().filter(|node| node.kind() == CXCursor_DeclRefExpr) {
+            if let Some(variable) = node.variable().filter(|variable| self.changed.contains(variable))
+                && let Some(keeper) = node.keeper(variable).filter(|it| is_routine || it.is_in_region())
+                && !keeper.ancestors().any(|outer| has_index(outer, variable))
+            {
+                self.with_address_taken.insert(variable);
+                self.lent.insert(variable);
+            }
+        }
     }
 
     fn note(&mut self, node: Node, variable: Cursor) {
@@ -262,7 +299,7 @@ impl Habits {
         }
         if node.is_in_region() {
             self.changed_by_regions.extend((usage != Usage::Read).then_some(variable));
-        } else if node.is_in_closure_over(variable) {
+        } else if node.closure_over(variable).is_some() {
             self.enclosed.entry(variable).and_modify(|most| *most = usage.max(*most)).or_insert(usage);
         }
         let is_set_by_loop = || node.ancestors().any(|ancestor| starts_by_setting(ancestor, variable));
@@ -278,6 +315,14 @@ impl Habits {
 fn is_private_in(directive: Node, name: Node) -> bool {
     let mut items = directive.pragma().into_iter().flat_map(|pragma| pragma.directive.variables());
     items.any(|(clause, item)| clause == ClauseKind::Private && item.span.start == name.span().start)
+}
+
+fn has_index(statement: Node, variable: Cursor) -> bool {
+    let start = statement.children().next().filter(|_| statement.kind() == CXCursor_ForStmt);
+    let declares = |start: Node| {
+        start.kind() == CXCursor_DeclStmt && start.children().any(|part| part.variable() == Some(variable))
+    };
+    start.is_some_and(declares) || starts_by_setting(statement, variable)
 }
 
 fn starts_by_setting(statement: Node, variable: Cursor) -> bool {

@@ -212,10 +212,16 @@ impl Scope<'_, '_> {
         header.is_doubtful()
             || header.may_wrap()
             || self.habits.with_address_taken.contains(&header.variable) && header.declaration.is_none()
+            || header.variable.has_static_storage() && self.calls_reach_memory(header.body)
             || !self.is_pure(header.bound)
             || header.step.is_some_and(|step| !self.is_pure(step))
             || self.is_read_later(header)
                 && (header.walks_memory() || !header.has_signed_index() && has_goto())
+    }
+
+    fn calls_reach_memory(&mut self, body: Node) -> bool {
+        let mut calls = body.descendants().filter(|node| node.kind() == CXCursor_CallExpr);
+        calls.any(|call| self.file.effects.of_node(call) > Reach::Nothing)
     }
 
     fn is_read_later(&self, header: &Header) -> bool {

@@ -41,7 +41,7 @@ impl Scope<'_, '_> {
                     object.targets().iter().any(|target| target.result_type().is_reference());
                 let may_bind_temporary = ty.is_const() || node.ty().kind() == CXType_RValueReference;
                 if lvalue.is_some()
-                    || gives_reference && is_same_type && !ty.is_const()
+                    || gives_reference && is_same_type && !(ty.is_const() && self.may_give_temporary(object)?)
                     || !may_bind_temporary
                 {
                     let address = self.address_of(value)?;
@@ -53,6 +53,16 @@ impl Scope<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a call may hand back an argument that is gone afterwards, as `std::max(n, 1)` may.
+    fn may_give_temporary(&mut self, call: Node) -> Result<bool> {
+        for argument in call.arguments().into_iter().filter(|_| call.takes_references()) {
+            if self.lvalue(argument)?.is_none() || !argument.ty().is_same(argument.bare().ty()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Each name is a reference into one object, which is a copy unless the declaration says otherwise.

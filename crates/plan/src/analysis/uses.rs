@@ -105,9 +105,9 @@ impl Uses {
             StmtKind::Declare(var, value) => {
                 self.declared.insert(*var);
                 self.add_dims(unit, *var);
-                value.iter().for_each(|value| self.add_escapes(value));
+                value.iter().for_each(|value| self.add_escapes(unit, value));
             }
-            StmtKind::Assign(_, value) => self.add_escapes(value),
+            StmtKind::Assign(_, value) => self.add_escapes(unit, value),
             StmtKind::Loop(header) => {
                 self.declared.insert(header.index);
                 let reductions = header.directive.iter().flat_map(|directive| &directive.reductions);
@@ -170,13 +170,18 @@ impl Uses {
     }
 
     /// `value` is stored, and with it any address that it holds.
-    fn add_escapes(&mut self, value: &Expr) {
+    fn add_escapes(&mut self, unit: &Unit, value: &Expr) {
         match &value.kind {
             ExprKind::Address(place, _) => _ = self.escaped.insert(place.var),
             ExprKind::Load(_) => {}
+            // A lambda or an object may keep a reference.
+            ExprKind::Verbatim(_) if !value.ty.is_primitive() => value.each_var(&mut |var, _| {
+                let is_target = is_scalar(&unit.vars[var]) && unit.vars[var].aliasing == Aliasing::Target;
+                self.escaped.extend(is_target.then_some(var));
+            }),
             ExprKind::Call(..) | ExprKind::Verbatim(_) if !matches!(value.ty, Type::Pointer(_)) => {}
             _ => value.parts().into_iter().for_each(|part| match part {
-                Part::Expr(expr) => self.add_escapes(expr),
+                Part::Expr(expr) => self.add_escapes(unit, expr),
                 Part::Place(place, _) => _ = self.escaped.insert(place.var),
             }),
         }

@@ -1,10 +1,12 @@
-//! Gives each loop an index of its own. Where code reads the old index afterwards, it gets its last value.
+//! Gives each loop an index of its own. Where code reads the old index afterwards, it gets its last value. Where a
+//! routine or a pointer may read it meanwhile, it gets each value.
 
 use std::collections::{BTreeSet, HashMap};
 
 use oxacc_ir::*;
 use oxacc_source::Span;
 
+use crate::analysis::aliasing::is_visible_to_routines;
 use crate::analysis::jumps::exits;
 use crate::analysis::liveness::live_after_loops;
 use crate::analysis::nests::*;
@@ -14,6 +16,7 @@ use crate::edit::{assign, declare, each_list, rename, when};
 
 pub fn own_indices(cx: &mut Context, body: &mut Vec<Stmt>, live: &Vars) {
     let after = live_after_loops(cx.unit, body, live);
+    let escaped = Uses::of(cx.unit, body).escaped;
     let mut epilogues: HashMap<LoopId, usize> = HashMap::new();
     each_list(body, &mut |list| {
         for mut stmt in std::mem::take(list) {
@@ -22,14 +25,17 @@ pub fn own_indices(cx: &mut Context, body: &mut Vec<Stmt>, live: &Vars) {
                 list.push(stmt);
                 continue;
             };
-            let is_live = after[&header.id].contains(&header.index) && !is_private_by_directive(header);
+            let is_watched = escaped.contains(&header.index)
+                || live.contains(&header.index) && calls_may_read_index(cx.unit, header);
+            let is_live =
+                (is_watched || after[&header.id].contains(&header.index)) && !is_private_by_directive(header);
             if is_live {
                 list.extend(freeze_bounds(cx, header, span));
             }
             let mut epilogue = lift_epilogue(cx.unit, header, &epilogues, span);
             let old = own_index(cx, header);
             if is_live {
-                if !exits(&header.body).is_empty() {
+                if is_watched || !exits(&header.body).is_empty() {
                     header.body.insert(0, assign(old, cx.unit.value(header.index), span));
                 }
                 epilogue.push(assign(old, index_after(cx.unit, header, header.count()), span));
@@ -50,6 +56,10 @@ pub fn declare_indices(body: &mut Vec<Stmt>, shared: &BTreeSet<LoopId>) {
             list.push(stmt);
         }
     });
+}
+
+fn calls_may_read_index(unit: &Unit, header: &Loop) -> bool {
+    is_visible_to_routines(&unit.vars[header.index]) && Uses::of(unit, &header.body).reach > Reach::Nothing
 }
 
 fn is_private_by_directive(header: &Loop) -> bool {
