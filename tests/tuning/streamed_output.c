@@ -1,5 +1,6 @@
 // Output that far outgrows the caches, at every alignment, and read at once by other cores.
 // devices: multicore
+// env: ACC_NUM_CORES=2
 // remark: Stores that bypass the caches
 #include <stdio.h>
 #include <stdlib.h>

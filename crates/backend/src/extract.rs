@@ -4,10 +4,8 @@ use std::collections::HashSet;
 
 use crate::Error;
 use crate::llvm::{Linkage, Machine, Module, Value};
+use crate::memory::SHARED_SPACE;
 use crate::names::{self, FileTag};
-
-/// Where `OX_SHARED` variables are.
-pub const SHARED_SPACE: u32 = 3;
 
 /// Nearly everything is inlined, as nvcc does: loops vectorise, and local arrays become registers.
 const INLINE_THRESHOLD: &str = "3000";

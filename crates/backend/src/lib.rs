@@ -14,6 +14,7 @@ mod host;
 mod link;
 mod llvm;
 mod marks;
+mod memory;
 mod names;
 mod options;
 mod record;

@@ -287,7 +287,9 @@ fn lanes_for_rows(work: &Work, limits: &Limits) -> Option<u64> {
     let least = if work.depth[0] == 1 { WARP } else { GANG_THREADS };
     let balanced =
         (length / ELEMENTS_FOR_A_LANE).min((filling * TRIPS_FOR_A_WAVE).clamp(least, NEST_THREADS));
-    let lanes = balanced.max(filling.min(length)).clamp(1, LARGEST_BLOCK[0].min(limits.block_threads));
+    // Spare lanes cost little on a device with room for them, and the length may be an estimate.
+    let lanes =
+        balanced.max(filling.min(length.max(WARP))).clamp(1, LARGEST_BLOCK[0].min(limits.block_threads));
     Some(1 << lanes.ilog2())
 }
 

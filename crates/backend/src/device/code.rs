@@ -6,8 +6,9 @@ use super::slots::{self, Slot};
 use super::survey::Kernel;
 use super::{blocks, probes};
 use crate::embed::{self, Ptx};
-use crate::extract::{self, SHARED_SPACE};
+use crate::extract;
 use crate::llvm::{Linkage, Machine, Module, Value};
+use crate::memory::SHARED_SPACE;
 use crate::{Device, Error, gpu, names, trampoline};
 
 /// Host code and CPU forms need it too, for their copies of device routines.

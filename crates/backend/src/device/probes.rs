@@ -6,8 +6,8 @@ use oxacc_abi::{ATOMIC_ACCESS, COPYING_ACCESS, OWN_VARIABLE, UNKNOWN, VOLATILE_A
 
 use super::survey::Kernel;
 use crate::Frame;
-use crate::extract::SHARED_SPACE;
 use crate::llvm::{Builder, Linkage, Module, Opcode, Ordering, Value};
+use crate::memory::SHARED_SPACE;
 
 /// An instruction to report, with the user's line.
 pub struct Located<'s> {

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use super::survey::is_host_variable;
 use crate::llvm::{Builder, Linkage, Module, Opcode, Session, Value};
-
-/// The GPU's global memory. To the host it is ordinary memory.
-pub const GLOBAL_SPACE: u32 = 1;
+use crate::memory::GLOBAL_SPACE;
 
 /// What a slot stands for.
 #[derive(Hash)]

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::vet::Fault;
 use super::{aims, support};
-use crate::extract::SHARED_SPACE;
 use crate::llvm::{Module, Value};
+use crate::memory::SHARED_SPACE;
 use crate::{Error, Frame, gpu, names};
 
 /// A GPU form that can run.

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::extract::SHARED_SPACE;
 use crate::llvm::Ordering::*;
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::memory::SHARED_SPACE;
 
 const SCOPE: &str = "device";
 

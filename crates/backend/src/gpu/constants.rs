@@ -4,8 +4,8 @@
 //! two more instructions, so a polynomial takes three issue slots a step. One load fetches it from a table.
 
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::memory::CONSTANT_SPACE;
 
-const CONSTANT_SPACE: u32 = 4;
 /// Fewer stay in registers throughout a loop, and are not worth a miss in the constant cache.
 const FEWEST_IN_A_TABLE: usize = 8;
 /// The cache holds 2 KB.

@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::motion::Stretch;
 use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::memory::LOCAL_SPACE;
 
 /// Enough to hide the latency of the arithmetic. Each holds four registers until the branch.
 const LARGEST_GROUP: usize = 4;
@@ -17,7 +18,6 @@ const REACH: usize = 128;
 /// The bytes of local memory for each slow division. Gaps keep the assembler from joining stores, which would tie
 /// registers together in fours.
 const SPACING: usize = 32;
-const LOCAL_SPACE: u32 = 5;
 
 /// How many of a kernel's divisions gain in each way.
 #[derive(Default)]

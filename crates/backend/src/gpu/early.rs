@@ -5,8 +5,9 @@ use std::collections::HashSet;
 
 use super::motion::{Stretch, is_slow};
 use crate::Error;
-use crate::device::slots::{GLOBAL_SPACE, Slot};
+use crate::device::slots::Slot;
 use crate::llvm::{Machine, Module, Opcode, Value};
+use crate::memory::is_near;
 
 /// What the loads that move to one place may hold in registers.
 const MOST_BYTES: u64 = 128;
@@ -104,7 +105,7 @@ fn uses_through_casts(address: Value) -> Vec<Value> {
 
 /// Whether it may lead to global memory.
 fn is_far(base: Value) -> bool {
-    base.address_space() <= GLOBAL_SPACE && base.opcode() != Some(Opcode::LLVMAlloca)
+    !is_near(base) && base.opcode() != Some(Opcode::LLVMAlloca)
 }
 
 fn is_constant_in(kernel: Value, base: Value) -> bool {

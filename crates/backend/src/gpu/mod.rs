@@ -149,9 +149,11 @@ impl Generator<'_> {
         }
         let hoisted_globals = early::hoist_globals(module, &image.slots, &self.machine)?;
         let early_loads = module.function(image.form).map_or(0, |form| early::load_early(module, form));
+        // Divisions bring local memory of their own, whose address they never store.
+        let may_narrow = !spaces::may_store_near_address(module);
         let divisions = division::expand(module, &self.machine)?;
         let constants = constants::tabulate(module);
-        let global_pointers = spaces::narrow_loaded_pointers(module);
+        let global_pointers = if may_narrow { spaces::narrow_loaded_pointers(module) } else { 0 };
         Ok(vec![
             ("Scalar globals that may be loaded ahead of their loops", hoisted_globals),
             ("Loads made ahead of a division or square root", early_loads),

@@ -4,18 +4,15 @@
 
 use std::collections::HashSet;
 
-use crate::device::slots::GLOBAL_SPACE;
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::memory::{GLOBAL_SPACE, is_near};
 
-/// Returns how many such pointers there are.
+/// Returns how many such pointers there are. Not for a module that [`may_store_near_address`].
 pub fn narrow_loaded_pointers(module: &Module) -> usize {
     let session = module.session;
     let is_pointer_load =
         |load: &Value| load.opcode() == Some(Opcode::LLVMLoad) && load.type_of() == session.pointer();
     let loads = Vec::from_iter(module.instructions().filter(is_pointer_load));
-    if loads.is_empty() || may_store_near_address(module) {
-        return 0;
-    }
     for &load in &loads {
         let (users, builder) =
             (load.users(), Builder::before(session, load.next().expect("a branch follows")));
@@ -27,10 +24,10 @@ pub fn narrow_loaded_pointers(module: &Module) -> usize {
 }
 
 /// Whether memory may come to hold the address of something local or shared. No other kernel's is of any use.
-fn may_store_near_address(module: &Module) -> bool {
+pub fn may_store_near_address(module: &Module) -> bool {
     use Opcode::*;
     let mut pending = Vec::from_iter(module.instructions().filter(|it| it.opcode() == Some(LLVMAlloca)));
-    pending.extend(module.variables().into_iter().filter(|it| it.address_space() > GLOBAL_SPACE));
+    pending.extend(module.variables().into_iter().filter(|&it| is_near(it)));
     for function in module.definitions() {
         let parameters = function.parameters().into_iter().enumerate();
         pending.extend(parameters.filter_map(|(at, copy)| function.copied_parameter(at).map(|_| copy)));

@@ -35,6 +35,9 @@ fn plain_code_is_as_nvccs() {
 fn a_loaded_pointer_leads_to_global_memory_unless_a_local_address_is_stored() {
     let through_rows = "float *row = ((float *const *)x)[ox_thread_index(0)]; row[1] = 2;";
     assert_holds(&ptx(through_rows), &["st.global"], &["st.b32"]);
+    let divided =
+        "double *row = ((double *const *)x)[0], a = row[0] / row[1], b = row[2] / row[3]; row[4] = a - b;";
+    assert_holds(&ptx(divided), &["st.global"], &["st.b64"]);
     let with_own_row =
         "float own[2] = {x[0], x[1]}; float *volatile row = own; y[0] = row[ox_thread_index(0)];";
     assert_holds(&ptx(with_own_row), &["ld.b32"], &[]);

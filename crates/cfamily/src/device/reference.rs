@@ -41,7 +41,9 @@ impl Scope<'_, '_> {
                     object.targets().iter().any(|target| target.result_type().is_reference());
                 let may_bind_temporary = ty.is_const() || node.ty().kind() == CXType_RValueReference;
                 if lvalue.is_some()
-                    || gives_reference && is_same_type && !(ty.is_const() && self.may_give_temporary(object)?)
+                    || gives_reference
+                        && is_same_type
+                        && !(ty.is_const() && self.may_give_temporary(object)?)
                     || !may_bind_temporary
                 {
                     let address = self.address_of(value)?;

@@ -76,15 +76,14 @@ pub fn records(unit: &Unit, work: &Work, arrays: impl Iterator<Item = VarId>) ->
         Part::Place(place, _) if place.subscripts.iter().any(|it| it.as_int().is_none()) => {
             indexed.insert(place.var);
         }
-        Part::Expr(Expr { kind: ExprKind::Address(place, _), .. })
-            if place.path.is_empty() && unit.vars[place.var].name != "this" =>
-        {
+        Part::Expr(Expr { kind: ExprKind::Address(place, _), .. }) if place.path.is_empty() => {
             indexed.insert(place.var);
         }
         _ => {}
     });
     let with_length = |var| Some((var, record_length(&unit.vars[var])?));
-    arrays.filter(|var| indexed.contains(var)).filter_map(with_length).collect()
+    let is_lone = |var: VarId| unit.vars[var].element_count().is_some_and(|count| count.as_int() == Some(1));
+    arrays.filter(|&var| indexed.contains(&var) && !is_lone(var)).filter_map(with_length).collect()
 }
 
 /// How many of an array's elements make a record, whose parts a thread is likely to load together.

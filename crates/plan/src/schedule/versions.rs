@@ -8,6 +8,7 @@ use super::demand::{Rows, harmless_count, joined_loops, least_leaps};
 use super::{registers, tuning};
 use crate::analysis::nests::{as_loop, outermost_loops, rectangular_nest, stated_levels};
 use crate::analysis::reduction::reductions;
+use crate::analysis::references::References;
 use crate::analysis::uses::{Uses, is_local_array};
 use crate::context::Context;
 use crate::model::{Gangs, Kernel, Work};
@@ -59,32 +60,43 @@ fn without_lanes(cx: &Context, usual: &Kernel, gangs: &Gangs, code: &[Stmt]) -> 
     let inner = shared_loops_in(gangs, &outer.last()?.body).into_iter();
     let inner: Vec<_> = inner.map(|header| joined_loops(cx, &references, header)).collect();
 
-    let against_outer = |nest: &Vec<&Loop>| {
-        least_leaps(&references, nest[0], nest).cmp(&least_leaps(&references, nest[0], &outer))
-    };
     let mut arrays = uses.declared.iter().map(|&var| &cx.unit.vars[var]).filter(|var| is_local_array(var));
-    let leaps = inner.iter().map(against_outer).any(Ordering::is_gt)
-        && inner.iter().map(against_outer).all(Ordering::is_ge);
-    let rows = outermost_loops(&outer.last()?.body);
+    let for_many = (leaps(&references, &outer, &inner).then_some(Version::ManyAndLeaping))
+        .or_else(|| has_lists(&references, &outer, &inner).then_some(Version::ManyWithLists));
+    if let Some(version) = for_many.filter(|_| arrays.all(|array| registers::can_hold(cx.unit, array))) {
+        let test = (long(tuning::MOST_FEW_ROWS + 1), harmless_count(cx.unit, &outer, &uses)?);
+        return Some((version, all_in_order(vec![test])?));
+    }
+    // With no array to share, the launch gives a short row few lanes by itself.
+    Some((Version::Short, short_rows(cx, &inner, &uses).filter(|_| !usual.homes.is_empty())?))
+}
+
+/// Whether lanes would coalesce better along `outer` than along some inner nest, and no worse than along any.
+fn leaps(references: &References, outer: &[&Loop], inner: &[Vec<&Loop>]) -> bool {
+    let against_outer = |nest: &Vec<&Loop>| {
+        least_leaps(references, nest[0], nest).cmp(&least_leaps(references, nest[0], outer))
+    };
+    inner.iter().map(against_outer).max() == Some(Ordering::Greater)
+        && inner.iter().map(against_outer).all(Ordering::is_ge)
+}
+
+fn has_lists(references: &References, outer: &[&Loop], inner: &[Vec<&Loop>]) -> bool {
+    let rows = outer.last().map_or(Vec::new(), |header| outermost_loops(&header.body));
     let is_one_of_many_lists = |nest: &Vec<&Loop>| {
         nest.iter().all(|header| stated_levels(header).is_empty())
             && references.range(nest[0].id).is_some_and(|range| range.last.is_none())
             && rows.iter().all(|row| row.id != nest[0].id)
     };
-    let has_lists = !inner.is_empty() && inner.iter().all(is_one_of_many_lists);
-    if (leaps || has_lists) && arrays.all(|array| registers::can_hold(cx.unit, array)) {
-        let test = (long(tuning::MOST_FEW_ROWS + 1), harmless_count(cx.unit, &outer, &uses)?);
-        let version = if leaps { Version::ManyAndLeaping } else { Version::ManyWithLists };
-        return Some((version, all_in_order(vec![test])?));
-    }
+    !inner.is_empty() && inner.iter().all(is_one_of_many_lists)
+}
 
-    // With no array to share, the launch gives a short row few lanes by itself.
-    let is_unasked = |nest: &Vec<&Loop>| !cx.decisions[&nest[0].id].is_marked;
-    let is_short =
-        |nest: &Vec<&Loop>| Some((harmless_count(cx.unit, nest, &uses)?, long(tuning::LONGEST_SHORT_ROW)));
-    let tests = (!usual.homes.is_empty() && inner.iter().all(is_unasked))
-        .then(|| inner.iter().map(is_short).collect());
-    Some((Version::Short, all_in_order(tests.flatten()?)?))
+/// Host code for whether the inner nests are short, if none has a directive.
+fn short_rows(cx: &Context, inner: &[Vec<&Loop>], uses: &Uses) -> Option<Expr> {
+    let is_short = |nest: &Vec<&Loop>| {
+        let count = harmless_count(cx.unit, nest, uses).filter(|_| !cx.decisions[&nest[0].id].is_marked)?;
+        Some((count, long(tuning::LONGEST_SHORT_ROW)))
+    };
+    all_in_order(inner.iter().map(is_short).collect::<Option<_>>()?)
 }
 
 fn shared_loops_in<'a>(gangs: &Gangs, body: &'a [Stmt]) -> Vec<&'a Loop> {

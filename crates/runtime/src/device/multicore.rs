@@ -125,11 +125,10 @@ impl Device for Multicore {
         // SAFETY: a CPU form is null or such a function.
         let entry = unsafe { std::mem::transmute::<*const c_void, Option<CpuEntry>>(code) };
         let entry = entry.unwrap_or_else(|| call.fail_without_code());
-        let bytes_for_a_core = call.data_bytes() / self.cores as u64;
+        let bytes_for_a_core = call.data_bytes(u64::MAX) / self.cores as u64;
         let prefetches = (bytes_for_a_core > CACHED_BYTES).into();
-        // A short nest goes through only a slice of its arrays.
-        let is_long = call.iterations() / self.cores as i64 >= FEWEST_STREAMED_ITERATIONS;
-        let streams = (bytes_for_a_core > STREAMED_BYTES && is_long).into();
+        // A nest may go through only a slice of its arrays, such as one time level.
+        let streams = (call.data_bytes(call.iterations() as u64) / self.cores as u64 > STREAMED_BYTES).into();
         let shape = Shape { grid: self.gangs(call, bytes_for_a_core), block: [1; 3] };
         let (grid, gangs) = (shape.grid, shape.blocks() as usize);
         cpu_code::with_parameters(self, call, shape, |parameters| {
@@ -157,7 +156,6 @@ const CORE_CACHE_BYTES: u64 = 1 << 20;
 const CACHED_BYTES: u64 = 12 << 20;
 /// With more, a kernel's first results have left the caches when it ends.
 const STREAMED_BYTES: u64 = 32 << 20;
-const FEWEST_STREAMED_ITERATIONS: i64 = 1 << 18;
 /// The operations in a piece of a share that outgrows the core's cache, if launches alternate.
 const PIECE_FOR_THE_CACHE: i64 = 128 << 10;
 /// The same for a share that is cut only so that other cores can help.

@@ -109,11 +109,13 @@ impl<'a> Call<'a> {
         self.launch.iterations.iter().fold(1, |all, &count| all.saturating_mul(count.max(0)))
     }
 
-    /// The size of the arrays. One of unknown size counts as an element for each iteration.
-    pub fn data_bytes(&self) -> u64 {
+    /// The size of the arrays, counting at most `most_elements` of each. One of unknown size counts as an element for
+    /// each iteration.
+    pub fn data_bytes(&self, most_elements: u64) -> u64 {
         let bytes = |data: &Data| {
             let elements = Some(elements_in(data)).filter(|&count| count > 0);
-            elements.unwrap_or(self.iterations() as u64).saturating_mul(data.element_bytes.max(0) as u64)
+            let elements = elements.unwrap_or(self.iterations() as u64).min(most_elements);
+            elements.saturating_mul(data.element_bytes.max(0) as u64)
         };
         let arrays = self.arguments.iter().filter(|argument| matches!(argument.kind, abi::READ | abi::WRITE));
         arrays.map(data_of).map(bytes).fold(0, u64::saturating_add)

@@ -102,6 +102,7 @@ fn lanes_match_the_rows() {
     assert_eq!(block(1_000_000, 40, 0), [8, 16, 1]);
     assert_eq!(block(1_000_000, 5000, 0), [32, 4, 1]);
     assert_eq!(block(4000, 5000, 0), [128, 1, 1]);
+    assert_eq!(block(64, 2, 0), [32, 4, 1]);
     assert_eq!(block(10, 5000, 0), [1024, 1, 1]);
 }
 
