@@ -32,6 +32,7 @@ impl<'a> Effects<'a> {
             !ty.is_array() && pointer.bare().kind() != CXCursor_CXXThisExpr
         };
         match (node.kind(), node.operation()) {
+            _ if node.is_unused_operator() => Reach::Writes,
             (CXCursor_CallExpr, _) => self.of_call(node),
             (CXCursor_CXXNewExpr | CXCursor_CXXDeleteExpr | CXCursor_CXXThrowExpr | CXCursor_AsmStmt, _) => {
                 Reach::Writes
@@ -57,6 +58,17 @@ impl<'a> Effects<'a> {
 
     pub fn of_tree(&mut self, root: Node) -> Reach {
         root.descendants().map(|node| self.of_node(node)).max().unwrap_or(Reach::Nothing)
+    }
+
+    /// That of constructing and destroying a variable.
+    pub fn of_lifetime(&mut self, variable: Node) -> Reach {
+        let class = variable.ty().declaration().filter(|_| variable.ty().is_record());
+        let members = class.and_then(Cursor::definition).map(Cursor::children).unwrap_or_default();
+        let destructor = members.into_iter().filter(|member| member.kind() == CXCursor_Destructor);
+        let constructor = variable.initializer().into_iter().flat_map(Node::targets);
+        let functions = destructor.chain(constructor.filter(|it| it.kind() == CXCursor_Constructor));
+        let written = functions.filter(|it| !it.is_defaulted_method() && !it.is_in_system_header());
+        written.map(|function| self.of_function(function)).max().unwrap_or(Reach::Nothing)
     }
 
     fn of_call(&mut self, call: Node) -> Reach {

@@ -8,6 +8,7 @@
 
 mod atomic;
 mod clang;
+mod const_casts;
 mod device;
 mod effects;
 mod file;

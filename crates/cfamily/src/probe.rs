@@ -3,6 +3,7 @@
 //! Clang skips directives, so each becomes code that shows where it stands and gives types to the expressions
 //! in its clauses: `if (sizeof((void)(a), (void)(n), 0)); else` for `data copy(a[:n])`.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -20,6 +21,8 @@ pub struct Probe<'a> {
     copies: Vec<Copy>,
     /// Which pragma's code starts at an offset.
     starts: HashMap<u32, usize>,
+    /// Whether each function that has been asked about casts `const` away.
+    pub const_casts: RefCell<HashMap<Cursor, bool>>,
 }
 
 struct Copy {
@@ -35,8 +38,14 @@ pub struct Repair {
 
 impl<'a> Probe<'a> {
     pub fn new(source: &'a SourceText, pragmas: &'a [Pragma], mut repair: Option<&Repair>) -> Probe<'a> {
-        let mut probe =
-            Probe { source, pragmas, text: Vec::new(), copies: Vec::new(), starts: HashMap::new() };
+        let mut probe = Probe {
+            source,
+            pragmas,
+            text: Vec::new(),
+            copies: Vec::new(),
+            starts: HashMap::new(),
+            const_casts: RefCell::default(),
+        };
         let length = source.bytes().len() as u32;
         let mut start = 0;
         for number in 0..=pragmas.len() {

@@ -240,6 +240,14 @@ impl<'a> Node<'a> {
         Some(parts)
     }
 
+    /// Whether some of its children may not be evaluated.
+    pub fn may_pass_over_parts(self) -> bool {
+        let runs_all = matches!(self.kind(), CXCursor_CompoundStmt | CXCursor_DeclStmt | CXCursor_VarDecl);
+        self.kind() == CXCursor_ConditionalOperator
+            || matches!(self.operation(), Operation::Binary(BinaryOp::And | BinaryOp::Or, ..))
+            || !self.is_expression() && !runs_all
+    }
+
     /// The statement under attributes and loop pragmas.
     pub fn without_attributes(self) -> Node<'a> {
         let inner = self.children().last().filter(|_| self.kind() == CXCursor_UnexposedStmt);

@@ -87,6 +87,10 @@ impl<'a> Node<'a> {
         self.entry().cursor
     }
 
+    pub fn probe(self) -> &'a Probe<'a> {
+        self.tree.probe
+    }
+
     pub fn kind(self) -> CXCursorKind {
         if self.pragma().is_some() { DIRECTIVE } else { self.cursor().kind() }
     }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 use oxacc_directive::ClauseKind;
-use oxacc_ir::Access;
+use oxacc_ir::{Access, BinaryOp};
 
-use crate::clang::Cursor;
+use crate::clang::{Cursor, Ty};
 use crate::library;
 use crate::path::Path;
 use crate::syntax::Operation;
@@ -62,7 +62,10 @@ impl Usage {
 impl Node<'_> {
     pub fn usage(self) -> Usage {
         let ty = self.ty();
-        let Some(parent) = self.parent().filter(|_| !ty.is_const()) else { return Usage::Read };
+        let Some(parent) = self.parent() else { return Usage::Read };
+        if ty.is_const() && !ty.has_mutable_part() {
+            return if ty.is_pointer() || !self.loses_const() { Usage::Read } else { Usage::Lend };
+        }
         if ty.is_array() && !matches!(parent.kind(), CXCursor_ParenExpr | CXCursor_CXXForRangeStmt) {
             return self.pointee_usage();
         }
@@ -77,8 +80,11 @@ impl Node<'_> {
             CXCursor_ConditionalOperator if parent.expressions().next() != Some(self) => {
                 parent.usage().of_whole()
             }
-            CXCursor_CStyleCastExpr | CXCursor_CXXStaticCastExpr | CXCursor_CXXReinterpretCastExpr => {
-                parent.usage()
+            _ if parent.is_cast() => parent.usage(),
+            CXCursor_InitListExpr if self.initializes_reference(parent) => Usage::Lend,
+            CXCursor_ReturnStmt if parent.is_in_lambda() && !ty.is_unknown() => Usage::Lend,
+            CXCursor_BinaryOperator if is_object && parent.cursor().name() == ".*" => {
+                parent.usage().of_whole()
             }
             CXCursor_VarDecl | CXCursor_UnexposedDecl => parent.binding_usage(),
             CXCursor_CXXForRangeStmt => parent.children().next().map_or(Usage::Read, Node::binding_usage),
@@ -87,6 +93,7 @@ impl Node<'_> {
                 Operation::Assign(target, _) if target == self => Usage::Write,
                 Operation::Update { target, .. } if target == self => Usage::Update,
                 Operation::AddressOf(_) => parent.pointee_usage().min(Usage::Lend),
+                Operation::Binary(_, left, _) if left == self && parent.is_unused_operator() => Usage::Lend,
                 Operation::Comma(_, right) if right == self => parent.usage(),
                 Operation::Subscript(array, _) if array == self && is_object => parent.usage().of_whole(),
                 _ => Usage::Read,
@@ -98,8 +105,11 @@ impl Node<'_> {
     pub fn pointee_usage(self) -> Usage {
         let ty = self.ty();
         let is_number = ty.inner().is_none() && !ty.is_record() && !ty.is_unknown();
-        let is_harmless = is_number || ty.leads_to_const() || ty.is_array() && ty.is_const();
-        let Some(parent) = self.parent().filter(|_| !is_harmless) else { return Usage::Read };
+        let Some(parent) = self.parent().filter(|_| !is_number) else { return Usage::Read };
+        let is_const = ty.leads_to_const() || ty.is_array() && ty.is_const();
+        if is_const && !ty.inner().is_some_and(Ty::has_mutable_part) {
+            return if self.loses_const() { Usage::Lend } else { Usage::Read };
+        }
         match (parent.kind(), parent.operation()) {
             _ if parent.wrapped().is_some() => parent.pointee_usage(),
             (CXCursor_MemberRefExpr, _) => parent.member_usage(),
@@ -117,7 +127,7 @@ impl Node<'_> {
     pub fn member_usage(self) -> Usage {
         let Some(member) = self.member() else { return Usage::Lend };
         match member.declaration {
-            Some(method) if method.is_const_method() || method.is_static_method() => Usage::Read,
+            Some(method) if keeps_object(method) || method.is_static_method() => Usage::Read,
             Some(variable) if variable.is_variable() => Usage::Read,
             _ if self.call().is_none() => self.usage().of_whole(),
             None if library::is_inquiry(&member.name) => Usage::Read,
@@ -125,10 +135,43 @@ impl Node<'_> {
         }
     }
 
+    /// Whether something may change it, or the element that it leads to, through a pointer or reference.
+    pub fn is_lent(self) -> bool {
+        let element = self.dressed().parent().filter(
+            |user| matches!(user.operation(), Operation::Subscript(array, _) if array == self.dressed()),
+        );
+        element.map_or_else(|| self.usage().max(self.pointee_usage()) == Usage::Lend, Node::is_lent)
+    }
+
     /// Whether it calls a function that has a reference parameter.
     pub fn takes_references(self) -> bool {
         let mut parameters = self.targets().into_iter().flat_map(Cursor::parameters);
         parameters.any(|parameter| parameter.written_type().is_reference())
+    }
+
+    /// Whether it is an operator of a template's type that is there for its effect, as in `log << x << y;`.
+    pub fn is_unused_operator(self) -> bool {
+        let is_unused = |user: Node| match user.operation() {
+            Operation::Binary(_, left, _) => left == self.dressed() && user.is_unused_operator(),
+            _ => !user.is_expression() && user.kind() != CXCursor_VarDecl && self.ends_statement(),
+        };
+        self.ty().is_unknown()
+            && matches!(self.operation(), Operation::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..))
+            && self.dressed().parent().is_some_and(is_unused)
+    }
+
+    fn ends_statement(self) -> bool {
+        self.statement_span().end > self.span().end
+            && self.parent().is_some_and(|parent| parent.kind() != CXCursor_ReturnStmt)
+    }
+
+    fn initializes_reference(self, list: Node) -> bool {
+        let (fields, count) = (list.ty().fields(), list.expressions().count());
+        let mut pairs = fields.iter().zip(list.expressions());
+        match fields.len() == count {
+            true => pairs.any(|(field, value)| value == self && lends(field.written_type())),
+            false => fields.iter().any(|field| lends(field.written_type())),
+        }
     }
 
     /// Whether evaluating it may set something, not counting what the functions that it calls do.
@@ -203,7 +246,7 @@ impl Node<'_> {
     /// What initialising this variable does to the initialiser.
     fn binding_usage(self) -> Usage {
         let ty = self.ty();
-        if ty.is_reference() && !ty.leads_to_const() { Usage::Lend } else { Usage::Read }
+        if lends(ty) { Usage::Lend } else { Usage::Read }
     }
 
     /// Where types are known, an argument that is only read stands under a conversion, and never gets here.
@@ -217,6 +260,7 @@ impl Node<'_> {
                 return call.usage().of_whole();
             }
             Operation::Other => {}
+            _ if call.is_unused_operator() && call.arguments().first() == Some(&self) => return Usage::Lend,
             _ if call.ty().is_unknown() => return Usage::Read,
             _ => {}
         }
@@ -227,10 +271,10 @@ impl Node<'_> {
         let may_lend = |target: &Cursor| {
             let is_operator_method = target.is_method() && call.overloaded_operator().is_some();
             let Some(position) = position.checked_sub(usize::from(is_operator_method)) else {
-                return !target.is_const_method();
+                return !keeps_object(*target);
             };
             let parameter = target.parameters().get(position).map(|parameter| parameter.written_type());
-            parameter.map_or(!target.is_variadic(), |ty| ty.is_reference() && !ty.leads_to_const())
+            parameter.map_or(!target.is_variadic(), lends)
         };
         let is_known_to_read = match call.callee() {
             _ if !targets.is_empty() => !targets.iter().any(may_lend),
@@ -310,6 +354,15 @@ impl Habits {
             }
         }
     }
+}
+
+/// Whether something of this type is a reference through which its object may change.
+fn lends(ty: Ty) -> bool {
+    ty.is_reference() && (!ty.leads_to_const() || ty.non_reference().has_mutable_part())
+}
+
+fn keeps_object(method: Cursor) -> bool {
+    method.is_const_method() && !method.owner().is_some_and(|class| class.written_type().has_mutable_part())
 }
 
 fn is_private_in(directive: Node, name: Node) -> bool {

@@ -197,4 +197,9 @@ template <class T, unsigned long count> T *ox_range_end(T (&array)[count]) { ret
 /* Lets any spelling of a type be followed by a constructor's arguments. */
 template <class T> using OxSame = T;
 
+/* What a reference would be bound to: an lvalue itself, or a temporary that lives on. */
+template <class T> struct OxHeld { T object; };
+template <class T> OxHeld<T &> ox_hold(T &object) { return {object}; }
+template <class T> OxHeld<T> ox_hold(T &&object) { return {static_cast<T &&>(object)}; }
+
 #endif

@@ -163,6 +163,15 @@ impl Loop {
     pub fn count(&self) -> Expr {
         let [first, last, step] =
             [&self.first, &self.last, &self.step].map(|bound| bound.clone().cast(Type::I64));
+        // C allows a step of zero in a loop that makes no trips.
+        let trips = |distance: Expr| match step.as_int() {
+            Some(_) => distance / step.clone(),
+            None => {
+                let zero = Expr::int(0, Type::I64);
+                let stands_still = Expr::binary(BinaryOp::Equal, step.clone(), zero.clone());
+                Expr::select(stands_still, zero, distance / step.clone())
+            }
+        };
         let count = match first.as_int() {
             Some(first) if step.as_int() == Some(1) => last - (first.saturating_sub(1)),
             // An empty loop may run from `huge(0_8)` to `-huge(0_8)`, and their difference wraps around.
@@ -177,9 +186,9 @@ impl Loop {
                         Expr::select(is_below(&step, &zero), is_below(&first, &last), is_below(&last, &first))
                     }
                 };
-                return Expr::select(is_empty, zero, (last - first + step.clone()) / step);
+                return Expr::select(is_empty, zero, trips(last - first + step.clone()));
             }
-            _ => (last - first + step.clone()) / step,
+            _ => trips(last - first + step.clone()),
         };
         Expr::binary(BinaryOp::Max, count, Expr::int(0, Type::I64))
     }

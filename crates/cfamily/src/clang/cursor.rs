@@ -41,6 +41,7 @@ impl Cursor {
         is_inline: clang_Cursor_isFunctionInlined -> bool = flag;
         is_variadic: clang_Cursor_isVariadic -> bool = flag;
         is_const_method: clang_CXXMethod_isConst -> bool = flag;
+        is_mutable_field: clang_CXXField_isMutable -> bool = flag;
         is_static_method: clang_CXXMethod_isStatic -> bool = flag;
         is_virtual_method: clang_CXXMethod_isVirtual -> bool = flag;
         is_defaulted_method: clang_CXXMethod_isDefaulted -> bool = flag;

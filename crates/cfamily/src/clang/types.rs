@@ -108,6 +108,15 @@ impl Ty {
         !self.1 && self.resolved().has_const()
     }
 
+    /// Whether even a constant object of this type may change.
+    pub fn has_mutable_part(self) -> bool {
+        let is_mutable = |field: &Cursor| field.is_mutable_field() || field.written_type().has_mutable_part();
+        match self.inner() {
+            Some(element) => self.is_array() && element.has_mutable_part(),
+            None => self.is_record() && self.fields().iter().any(is_mutable),
+        }
+    }
+
     pub fn is_volatile(self) -> bool {
         !self.1 && self.resolved().has_volatile()
     }

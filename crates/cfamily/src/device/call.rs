@@ -5,6 +5,7 @@ use oxacc_ir::*;
 use oxacc_source::Code;
 
 use super::Scope;
+use super::stmt::LOOPS;
 use crate::Result;
 use crate::library;
 use crate::routine::Substitute;
@@ -117,6 +118,20 @@ impl Scope<'_, '_> {
         }))
     }
 
+    /// Whether the loop around an update carries the target from trip to trip, rather than clamping a fresh value.
+    fn is_running(&self, target: Node) -> bool {
+        let (whole, subscripts) = target.without_subscripts();
+        let is_stated = whole.path().is_some_and(|path| self.survey.reduces(&path));
+        let starts_afresh = |node: Node| match node.operation() {
+            Operation::Assign(other, value) => {
+                other.is_spelled_like(target) && !value.descendants().any(|part| part.is_spelled_like(target))
+            }
+            _ => node.kind() == CXCursor_VarDecl && node.variable() == whole.variable(),
+        };
+        let around = target.ancestors().find(|outer| LOOPS.contains(&outer.kind()));
+        is_stated || subscripts.is_empty() && around.is_some_and(|it| !it.descendants().any(starts_afresh))
+    }
+
     /// For a running maximum, `std::max` of reals differs from `fmax` only once that has become NaN.
     fn extremum(
         &mut self,
@@ -126,9 +141,9 @@ impl Scope<'_, '_> {
         operands: [Node; 2],
     ) -> Result<Option<Expr>> {
         let running = match node.dressed().parent().map(Node::operation) {
-            Some(Operation::Assign(target, _)) => {
-                operands.into_iter().find(|operand| operand.is_spelled_like(target))
-            }
+            Some(Operation::Assign(target, _)) => operands
+                .into_iter()
+                .find(|operand| operand.is_spelled_like(target) && self.is_running(target)),
             _ => None,
         };
         let ty = match (ty, running) {

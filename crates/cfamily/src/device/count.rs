@@ -200,12 +200,14 @@ fn may_overlap(unit: &Unit, read: &Place, written: &Place) -> bool {
     let [read_class, written_class] = [read, written].map(|place| class(unit.type_of(place)));
     let is_indirect =
         |place: &Place| unit.is_behind_pointer(place) || unit.vars[place.var].aliasing == Aliasing::Pointer;
+    // A pointer to `const` may lead into a local array, which nothing then marks as lent.
+    let is_own = |place: &Place| matches!(unit.vars[place.var].storage, Storage::Local);
     let is_compatible = read_class
         .zip(written_class)
         .is_none_or(|(read, written)| read == written || written == (true, Some(1)));
     is_compatible
         && is_exposed(unit, read)
-        && is_exposed(unit, written)
+        && (is_exposed(unit, written) || is_own(read) && is_own(written) && written.as_var().is_none())
         && (is_indirect(read) || is_indirect(written))
 }
 

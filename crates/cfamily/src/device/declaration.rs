@@ -6,6 +6,7 @@ use clang_sys::*;
 use oxacc_ir::*;
 use oxacc_source::{Code, Span};
 
+use super::verbatim::{joined, text};
 use super::{Binding, Lvalue, Scope, View};
 use crate::Result;
 use crate::clang::Ty;
@@ -35,7 +36,13 @@ impl Scope<'_, '_> {
             CXCursor_VarDecl if ty.is_pointer() && self.fixed_pointer(node, out)? => Ok(()),
             CXCursor_VarDecl => {
                 let value = self.initial_value(node)?;
-                self.declare(node, value, out).map(drop)
+                self.declare(node, value, out)?;
+                // The planner must not repeat, drop or reorder what a constructor or destructor does.
+                if self.file.effects.of_lifetime(node) == Reach::Writes {
+                    let effects = joined([text("(void)0")], Reach::Writes, Type::Void);
+                    out.push(StmtKind::Evaluate(effects).at(node.span()));
+                }
+                Ok(())
             }
             CXCursor_UnexposedDecl => self.structured_binding(node, out),
             // A C kernel gets what it needs of these where it names them.
@@ -201,8 +208,23 @@ impl Scope<'_, '_> {
         self.surrounded(&constructor, value, span, "", ty).map(Some)
     }
 
+    /// Once hoisted, a name would hide its namesake in all of the device code.
+    fn refuse_hiding(&self, declaration: Node) -> Result<()> {
+        let enumerators = declaration.children().filter(|child| child.kind() == CXCursor_EnumConstantDecl);
+        let names: Vec<String> = enumerators.chain([declaration]).map(|it| it.cursor().name()).collect();
+        let is_hidden = |name: &Node| {
+            matches!(name.kind(), CXCursor_TypeRef | CXCursor_DeclRefExpr)
+                && names.contains(&name.text())
+                && name.cursor().referenced().is_some_and(|named| !self.declares(named))
+        };
+        let Some(hidden) = self.root.descendants().find(is_hidden) else { return Ok(()) };
+        let message = format!("this hides another `{}` that the same device code uses", hidden.text());
+        Err(declaration.error(message).coded(Code::UNSUPPORTED).with_help("give it a name of its own"))
+    }
+
     /// A type or a constant moves to the host's side, where the kernel's lambda sees it.
     fn hoist(&mut self, node: Node) -> Result<()> {
+        self.refuse_hiding(node)?;
         let declaration = match node.initializer() {
             Some(value) => {
                 let ty = self.file.spell(node.ty()).unwrap_or_else(|| DEDUCED.to_owned());
@@ -212,8 +234,8 @@ impl Scope<'_, '_> {
             None => self.surrounded("", node, node.span(), ";", Type::Void)?,
         };
         match &declaration.kind {
-            ExprKind::Verbatim(Verbatim { pieces, .. }) if let [Piece::Text(text)] = &pieces[..] => {
-                let _ = writeln!(self.setup, "{text}");
+            ExprKind::Verbatim(Verbatim { pieces, .. }) if let [Piece::Text(whole)] = &pieces[..] => {
+                let _ = writeln!(self.setup, "{whole}");
                 Ok(())
             }
             _ => Err(node

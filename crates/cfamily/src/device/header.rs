@@ -3,6 +3,7 @@
 use clang_sys::*;
 use oxacc_ir::{BinaryOp, Type};
 
+use super::stmt::LOOPS;
 use crate::clang::{Constant, Cursor};
 use crate::syntax::{ForLoop, Operation};
 use crate::tree::Node;
@@ -88,14 +89,43 @@ impl<'n> Header<'n> {
 
     /// Whether the index may have to pass through the end of an unsigned type, or be compared as if it had.
     pub fn may_wrap(&self) -> bool {
-        let is_unsigned = |node: Node| matches!(number(node.ty()), Some(Type::Int { signed: false, .. }));
         let is_zero = |node: Node| node.cursor().evaluate() == Some(Constant::Int(0));
-        if is_unsigned(self.index) {
+        let may_be_negative = |step: Node| step.cursor().evaluate().is_none() && !is_unsigned(step.bare());
+        if is_unsigned(self.index) && self.step.is_some_and(may_be_negative) {
+            true
+        } else if is_unsigned(self.index) {
             let least = if self.is_subtracted { self.bound } else { self.first };
             self.comparison == BinaryOp::NotEqual && self.index.ty().size() < Some(8) && !is_zero(least)
         } else {
             is_unsigned(self.bound) && matches!(self.first.cursor().evaluate(), Some(Constant::Int(..0)))
         }
+    }
+
+    /// Whether it counts up, compares without signs, and subtracts to find its first value.
+    pub fn may_start_wrapped(&self) -> bool {
+        let subtracts = |node: Node| matches!(node.operation(), Operation::Binary(BinaryOp::Subtract, ..));
+        matches!(self.comparison, BinaryOp::Less | BinaryOp::LessOrEqual)
+            && is_unsigned(self.bound)
+            && self.first.descendants().any(subtracts)
+            && self.first.cursor().evaluate().is_none()
+    }
+
+    /// Whether it may count on an exit, with a bound that its counter cannot hold or a step that leads away.
+    pub fn may_never_reach_bound(&self) -> bool {
+        let is_alike = self.has_signed_index() && self.index.ty().is_same(self.bound.ty());
+        let is_plain = is_alike && self.step.is_none_or(|step| step.cursor().evaluate().is_some());
+        !is_plain && !self.walks_memory() && self.has_exit()
+    }
+
+    fn has_exit(&self) -> bool {
+        let is_breakable =
+            |outer: &Node| LOOPS.contains(&outer.kind()) || outer.kind() == CXCursor_SwitchStmt;
+        self.body.descendants().any(|node| match node.kind() {
+            CXCursor_BreakStmt => {
+                node.ancestors().find(is_breakable).is_none_or(|it| !self.body.contains(it))
+            }
+            kind => kind == CXCursor_GotoStmt || kind == CXCursor_ReturnStmt,
+        })
     }
 
     /// Whether the body might change the index through a reference, or be entered by a jump.
@@ -116,6 +146,10 @@ impl<'n> Header<'n> {
         self.body.descendants().any(is_entry)
             || uses_of(self.variable, self.body).any(|name| name.usage() == Usage::Lend)
     }
+}
+
+fn is_unsigned(node: Node) -> bool {
+    matches!(number(node.ty()), Some(Type::Int { signed: false, .. }))
 }
 
 fn uses_of(variable: Cursor, root: Node) -> impl Iterator<Item = Node> {

@@ -5,13 +5,14 @@
 
 use clang_sys::*;
 use oxacc_ir::Piece;
-use oxacc_source::{Span, without_blanks};
+use oxacc_source::{Code, Span, without_blanks};
 
 use super::Scope;
 use super::verbatim::{Holes, text};
 use crate::Result;
 use crate::text::{bracketed, split_at_commas};
 use crate::tree::Node;
+use crate::usage::Usage;
 
 impl Scope<'_, '_> {
     pub(super) fn lambda(&mut self, node: Node, outer: &mut Holes) -> Result<Vec<Piece>> {
@@ -23,7 +24,7 @@ impl Scope<'_, '_> {
             split_at_commas(bytes, list).into_iter().map(|item| Span::new(item.start, item.end)).collect();
         let names: Vec<String> =
             items.iter().map(|item| without_blanks(&node.text_between(item.start, item.end))).collect();
-        let (mut holes, mut captures) = (Holes::new(), Vec::new());
+        let (mut holes, mut captures) = (Holes::conditional(), Vec::new());
         for (&item, _) in
             items.iter().zip(&names).filter(|(_, name)| name.len() > 1 && name.contains(['=', '(', '{']))
         {
@@ -37,7 +38,12 @@ impl Scope<'_, '_> {
             .descendants()
             .filter(|name| rest.contains(name.span()) && name.kind() == CXCursor_DeclRefExpr)
         {
-            if self.needs_copy(name, node, &names) {
+            if !self.needs_copy(name, node, &names) {
+                continue;
+            }
+            if name.ty().is_array() {
+                self.refuse_stale_array(name, node)?;
+            } else {
                 self.find_holes(name, &mut holes)?;
                 captures.extend(
                     [text(format!(", {} = ", name.name()))].into_iter().chain(holes.fill(node, name.span())),
@@ -55,9 +61,23 @@ impl Scope<'_, '_> {
         Ok([vec![text(if is_closed { "[" } else { "[&" })], captures, vec![text("]")], body].concat())
     }
 
+    /// No initialised capture can copy an array, so the lambda sees the original.
+    fn refuse_stale_array(&self, name: Node, lambda: Node) -> Result<()> {
+        let is_kept = lambda.dressed().parent().is_some_and(|user| user.kind() == CXCursor_VarDecl);
+        let changes_it = |other: Node| {
+            other.kind() == CXCursor_DeclRefExpr
+                && other.variable() == name.variable()
+                && (lambda.contains(other) || is_kept && other.span().start > lambda.span().start)
+                && other.usage() != Usage::Read
+        };
+        let Some(change) = self.root.descendants().find(|&other| changes_it(other)) else { return Ok(()) };
+        let error = change.error("in device code, an array cannot change once a lambda has copied it");
+        Err(error.coded(Code::UNSUPPORTED).with_help("use a `std::array`, or capture a copy by reference"))
+    }
+
     /// Whether this is the first use in `lambda` of a variable that it copies, and that may then differ.
     fn needs_copy(&self, name: Node, lambda: Node, captures: &[String]) -> bool {
-        let is_candidate = !name.ty().is_array() && self.constant(name).is_none();
+        let is_candidate = self.constant(name).is_none();
         let Some(variable) =
             name.variable().filter(|variable| is_candidate && !variable.has_static_storage())
         else {
@@ -68,8 +88,10 @@ impl Scope<'_, '_> {
             is_listed(&name.name()) || is_listed("=") && !is_listed(&format!("&{}", name.name()));
         let is_own =
             self.file.probe.position(variable).is_some_and(|declared| lambda.span().contains(declared));
-        let may_differ =
-            self.declares(variable) || self.habits.changed.contains(&variable) && !name.is_path_prefix();
+        let has_changing_member =
+            name.ty().is_record() && name.path().is_some_and(|it| self.survey.changes(&it));
+        let may_differ = self.declares(variable)
+            || self.habits.changed.contains(&variable) && (!name.is_path_prefix() || has_changing_member);
         is_by_copy && may_differ && !is_own && !self.hidden.contains(&variable)
     }
 }

@@ -79,7 +79,7 @@ impl Scope<'_, '_> {
         match (node.kind(), &node.children().collect::<Vec<_>>()[..]) {
             (CXCursor_DoStmt, &[body, condition]) => {
                 self.jumps.breaks.push(None);
-                let mut body = self.iteration(Vec::new(), body)?;
+                let mut body = self.closed_iteration(body)?;
                 body.push(self.leave_unless(condition)?);
                 self.push_loop(StmtKind::While { condition: Expr::int(1, Type::Bool), body }, node, out);
                 Ok(())
@@ -112,6 +112,16 @@ impl Scope<'_, '_> {
         Ok(match self.jumps.continues.pop().flatten() {
             Some(label) => vec![StmtKind::Block(Some(label), statements).at(body.span())],
             None => statements,
+        })
+    }
+
+    /// The same where the loop's step or test follows, before which the body's objects must be destroyed.
+    fn closed_iteration(&mut self, body: Node) -> Result<Vec<Stmt>> {
+        let statements = self.iteration(Vec::new(), body)?;
+        let is_object = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Declare(var, _) if !self.file.unit.vars[var].ty.is_primitive());
+        Ok(match statements.iter().any(is_object) {
+            true => vec![StmtKind::Block(None, statements).at(body.span())],
+            false => statements,
         })
     }
 
@@ -211,6 +221,7 @@ impl Scope<'_, '_> {
         let has_goto = || header.body.descendants().any(|node| node.kind() == CXCursor_GotoStmt);
         header.is_doubtful()
             || header.may_wrap()
+            || header.may_never_reach_bound()
             || self.habits.with_address_taken.contains(&header.variable) && header.declaration.is_none()
             || header.variable.has_static_storage() && self.calls_reach_memory(header.body)
             || !self.is_pure(header.bound)
@@ -243,6 +254,8 @@ impl Scope<'_, '_> {
         let Count { counter, first, last, step, is_upward, index } = count;
         let (id, directive) = (self.file.unit.new_loop(), direction.directive);
         let mut counted = Loop { id, index: counter, first, last, step, body, directive };
+        let start = (!direction.is_covered && header.may_start_wrapped())
+            .then(|| [counted.first.clone(), counted.last.clone()]);
         let kind = if direction.is_covered || keeps_bounds(&self.file.unit, &counted) {
             StmtKind::Loop(Box::new(counted))
         } else {
@@ -257,7 +270,23 @@ impl Scope<'_, '_> {
                 body: counted.body,
             }
         };
-        self.push_loop(kind, node, out);
+        match start {
+            None => self.push_loop(kind, node, out),
+            // As an unsigned number, a negative start lies past the bound.
+            Some([first, last]) => {
+                let zero = Expr::int(0, first.ty.clone());
+                let condition = Expr::binary(
+                    BinaryOp::Or,
+                    Expr::binary(BinaryOp::GreaterOrEqual, first.clone(), zero.clone()),
+                    Expr::binary(BinaryOp::Less, last, zero),
+                );
+                let mut then = Vec::new();
+                self.push_loop(kind, node, &mut then);
+                let start = self.is_read_later(header).then(|| StmtKind::Assign(counter.into(), first));
+                let otherwise = Vec::from_iter(start.map(|kind| kind.at(node.span())));
+                out.push(StmtKind::If { condition, then, otherwise }.at(node.span()));
+            }
+        }
         if let Some(Binding::Value(value)) =
             index.filter(|_| !direction.is_covered && self.is_read_later(header))
             && let Some(place) = self.place(header.index)?
@@ -292,7 +321,7 @@ impl Scope<'_, '_> {
             (None, Some(test)) => condition = self.condition(test)?,
             _ => {}
         }
-        body.extend(self.iteration(Vec::new(), parts.body)?);
+        body.extend(self.closed_iteration(parts.body)?);
         parts.step.map_or(Ok(()), |step| self.effect(step, &mut body))?;
         self.push_loop(StmtKind::While { condition, body }, node, out);
         Ok(())

@@ -6,7 +6,6 @@ use oxacc_source::Code;
 
 use super::count::difference;
 use super::loops::Direction;
-use super::reference::binds_original;
 use super::stmt::is_self_contained;
 use super::verbatim::{joined, text};
 use super::{Binding, Lvalue, Scope, View};
@@ -76,12 +75,9 @@ impl Scope<'_, '_> {
         match element {
             Lvalue::Place(place) if variable.kind() != CXCursor_VarDecl => {
                 let unit = &self.file.unit;
-                let whole = if binds_original(variable) {
-                    unit.address(place, Access::ReadWrite)
-                } else {
-                    unit.load(place)
-                };
-                self.bind_parts(variable, whole, out);
+                let whole =
+                    if ty.is_reference() { unit.address(place, Access::ReadWrite) } else { unit.load(place) };
+                self.bind_parts(variable, whole, ty.is_reference(), out);
             }
             Lvalue::Place(place) => {
                 let value = self.file.unit.load(place.clone());
@@ -107,19 +103,22 @@ impl Scope<'_, '_> {
         position: Expr,
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
-        let is_written = variable.ty().is_reference() && !variable.ty().leads_to_const();
+        let ty = variable.ty();
+        let is_lvalue = ty.kind() == CXType_LValueReference && !ty.leads_to_const();
         let begin = Piece::Value(self.range_end("begin", range)?);
         let pieces = [
-            text(if is_written { "&*(" } else { "*(" }),
+            text(if is_lvalue { "&*(" } else { "*(" }),
             begin,
             text(" + "),
             Piece::Value(position),
             text(")"),
         ];
-        let value = joined(pieces, Reach::Reads, self.file.lower_type(variable.ty()));
-        match is_written {
-            true => self.reference_through(variable, value, out),
-            false => _ = self.declare(variable, Some(value), out)?,
+        let value = joined(pieces, Reach::Reads, self.file.lower_type(ty));
+        if ty.is_reference() {
+            let address = if is_lvalue { value } else { self.held(variable, value, out) };
+            self.reference_through(variable, address, out);
+        } else {
+            self.declare(variable, Some(value), out)?;
         }
         Ok(())
     }

@@ -7,8 +7,10 @@ use oxacc_source::Code;
 use super::verbatim::{joined, text};
 use super::{Binding, Lvalue, Scope, View};
 use crate::Result;
+use crate::clang::Cursor;
+use crate::syntax::Operation;
 use crate::tree::Node;
-use crate::types::Shape;
+use crate::types::{DEDUCED, Shape};
 
 impl Scope<'_, '_> {
     /// Binds a reference to an lvalue that only `address` can find.
@@ -36,31 +38,87 @@ impl Scope<'_, '_> {
                 place.indices_mut().for_each(|index| fix(self, index));
                 self.bind(node, Binding::Lvalue(Lvalue::Place(place)));
             }
-            lvalue => {
-                let gives_reference =
-                    object.targets().iter().any(|target| target.result_type().is_reference());
-                let may_bind_temporary = ty.is_const() || node.ty().kind() == CXType_RValueReference;
-                if lvalue.is_some()
-                    || gives_reference
-                        && is_same_type
-                        && !(ty.is_const() && self.may_give_temporary(object)?)
-                    || !may_bind_temporary
-                {
-                    let address = self.address_of(value)?;
-                    self.reference_through(node, address, out);
-                } else {
+            _ => match self.referent(node, value, out)? {
+                Some(address) => self.reference_through(node, address, out),
+                None => {
                     let value = self.initial_value(node)?;
                     self.declare(node, value, out)?;
                 }
-            }
+            },
         }
         Ok(())
     }
 
+    /// The address of what a reference is bound to. `None` for a temporary, for which a copy can stand.
+    fn referent(&mut self, reference: Node, value: Node, out: &mut Vec<Stmt>) -> Result<Option<Expr>> {
+        let (ty, object) = (reference.ty().non_reference(), value.bare());
+        let may_bind_temporary = ty.is_const() || reference.ty().kind() == CXType_RValueReference;
+        let is_open = ty.is_dependent() || object.ty().is_dependent();
+        if !may_bind_temporary || (is_open || ty.is_same(object.ty())) && self.is_lvalue(object)? {
+            return self.address_of(value).map(Some);
+        }
+        let is_arithmetic = matches!(object.operation(), Operation::Binary(..));
+        let may_be_base = ty.is_record() && self.is_lvalue(object)?;
+        if !may_be_base
+            && (!object.ty().is_dependent() || is_arithmetic || self.may_give_temporary(object)?)
+        {
+            return Ok(None);
+        }
+        let value = self.verbatim(value)?;
+        Ok(Some(self.held(reference, value, out)))
+    }
+
+    /// The address of what a reference is bound to, where only Clang can tell whether that is a temporary.
+    pub(super) fn held(&mut self, reference: Node, value: Expr, out: &mut Vec<Stmt>) -> Expr {
+        let ty = reference.ty().non_reference();
+        let target = self.file.spell(ty).filter(|_| ty.is_const() && reference.kind() == CXCursor_VarDecl);
+        let opening = target.map_or("ox_hold(".to_owned(), |target| format!("ox_hold<{target} const>("));
+        let pieces = [text(opening), Piece::Value(value), text(")")];
+        let holder = joined(pieces, Reach::Nothing, Type::Opaque(DEDUCED.to_owned()));
+        let holder = self.declare_deduced("held".to_owned(), holder, reference.span(), out);
+        let object = Projection::Member("object".to_owned(), self.file.lower_type(ty));
+        self.file.unit.address(Place::from(holder).then(object), Access::ReadWrite)
+    }
+
+    /// Whether it is certain to name an object that outlives its statement.
+    fn is_lvalue(&mut self, node: Node) -> Result<bool> {
+        let node = node.bare();
+        let gives_reference = |target: &Cursor| target.result_type().kind() == CXType_LValueReference;
+        Ok(match node.kind() {
+            _ if self.lvalue(node)?.is_some() => true,
+            CXCursor_ConditionalOperator if let Some([_, then, otherwise]) = node.operands() => {
+                [then, otherwise].iter().all(|arm| arm.bare().ty().is_same(node.ty()))
+                    && !node.ty().is_dependent()
+                    && self.is_lvalue(then)?
+                    && self.is_lvalue(otherwise)?
+            }
+            CXCursor_CallExpr => {
+                let targets = node.targets();
+                !targets.is_empty()
+                    && targets.iter().all(gives_reference)
+                    && !self.may_give_temporary(node)?
+            }
+            CXCursor_MemberRefExpr
+                if let Some(member) = node.member().filter(|_| node.is_separate_member()) =>
+            {
+                member.is_arrow || member.object.map_or(Ok(true), |object| self.is_lvalue(object))?
+            }
+            _ => match node.operation() {
+                Operation::Subscript(base, _) | Operation::Dereference(base) => {
+                    base.bare().ty().is_pointer() || base.bare().ty().is_array() && self.is_lvalue(base)?
+                }
+                _ => false,
+            },
+        })
+    }
+
     /// Whether a call may hand back an argument that is gone afterwards, as `std::max(n, 1)` may.
     fn may_give_temporary(&mut self, call: Node) -> Result<bool> {
-        for argument in call.arguments().into_iter().filter(|_| call.takes_references()) {
-            if self.lvalue(argument)?.is_none() || !argument.ty().is_same(argument.bare().ty()) {
+        let may_be_result = |argument: &Node| {
+            call.takes_references() && (call.ty().is_dependent() || argument.ty().is_same(call.ty()))
+        };
+        for argument in call.arguments().into_iter().filter(may_be_result) {
+            if !self.is_lvalue(argument)? || !argument.ty().is_same(argument.bare().ty()) {
                 return Ok(true);
             }
         }
@@ -72,15 +130,16 @@ impl Scope<'_, '_> {
         let value = node.expressions().last().ok_or_else(|| {
             node.error("device code cannot hold this kind of declaration").coded(Code::UNSUPPORTED)
         })?;
-        let whole = if binds_original(node) { self.address_of(value)? } else { self.value(value)? };
-        self.bind_parts(node, whole, out);
+        let address = if node.ty().is_reference() { self.referent(node, value, out)? } else { None };
+        let is_address = address.is_some();
+        let whole = address.map_or_else(|| self.value(value), Ok)?;
+        self.bind_parts(node, whole, is_address, out);
         Ok(())
     }
 
-    /// `whole` is an address if the declaration [`binds_original`], and else a value.
-    pub(super) fn bind_parts(&mut self, node: Node, whole: Expr, out: &mut Vec<Stmt>) {
+    pub(super) fn bind_parts(&mut self, node: Node, whole: Expr, is_address: bool, out: &mut Vec<Stmt>) {
         let names: Vec<Node> = node.children().filter(|name| name.kind() == CXCursor_UnexposedDecl).collect();
-        let operator = if binds_original(node) { "*" } else { "" };
+        let operator = if is_address { "*" } else { "" };
         let whole = self.declare_deduced("whole".to_owned(), whole, node.span(), out);
         self.file.unit.vars[whole].aliasing = Aliasing::Target;
         let list = names.iter().map(|name| name.name()).collect::<Vec<_>>().join(", ");
@@ -123,9 +182,4 @@ impl Scope<'_, '_> {
 /// Whether `value` becomes the value of `pointer` without a change in what it points to.
 pub fn points_alike(pointer: Node, value: Node) -> bool {
     pointer.ty().inner().zip(value.bare().ty().inner()).is_none_or(|(own, other)| own.is_same(other))
-}
-
-/// Whether the names of a structured binding can change what it is initialised from.
-pub fn binds_original(declaration: Node) -> bool {
-    declaration.ty().kind() == CXType_LValueReference && !declaration.ty().leads_to_const()
 }

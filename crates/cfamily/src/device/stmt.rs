@@ -14,6 +14,9 @@ use crate::pragma::Pragma;
 use crate::syntax::Operation;
 use crate::tree::Node;
 
+pub const LOOPS: [CXCursorKind; 4] =
+    [CXCursor_ForStmt, CXCursor_CXXForRangeStmt, CXCursor_WhileStmt, CXCursor_DoStmt];
+
 impl Scope<'_, '_> {
     /// A statement that is all of its scope.
     pub(super) fn contents(&mut self, node: Node, out: &mut Vec<Stmt>) -> Result<()> {
@@ -118,9 +121,12 @@ impl Scope<'_, '_> {
         op: BinaryOp,
         operand: Option<Node>,
     ) -> Result<Option<StmtKind>> {
-        let Some(place) = self
-            .place(target)?
-            .filter(|_| self.is_pure(target) && !operand.is_some_and(Node::has_assignment))
+        // The operand is evaluated before the target is read.
+        let root = target.without_subscripts().0.path();
+        let lends_target = |part: Node| part.path().is_some() && part.path() == root && part.is_lent();
+        let may_change = |operand: Node| operand.has_assignment() || operand.descendants().any(lends_target);
+        let Some(place) =
+            self.place(target)?.filter(|_| self.is_pure(target) && !operand.is_some_and(may_change))
         else {
             return Ok(None);
         };
@@ -151,7 +157,13 @@ impl Scope<'_, '_> {
 
     fn may_be_reduction(&self, op: BinaryOp, target: Node, place: &Place) -> bool {
         let is_host_scalar = place.as_var().is_some_and(|var| self.file.unit.vars[var].host().is_some());
+        let is_stated = target.bare().path().is_some_and(|path| self.survey.reduces(&path));
+        let is_serial =
+            self.root.pragma().and_then(|pragma| pragma.kind().construct()) == Some(Construct::Serial);
         is_host_scalar
+            && (matches!(op, BinaryOp::Add | BinaryOp::Subtract) && !is_serial
+                || is_stated
+                || is_complex(target))
             && matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
             && (!target.ty().is_record() || is_complex(target))
             && !target.ty().is_pointer()
@@ -299,8 +311,6 @@ pub fn push_scope(scope: Vec<Stmt>, node: Node, out: &mut Vec<Stmt>) {
 
 /// Whether a statement holds no loop directive, and control leaves it only at its end.
 pub fn is_self_contained(statement: Node) -> bool {
-    const LOOPS: [CXCursorKind; 4] =
-        [CXCursor_ForStmt, CXCursor_CXXForRangeStmt, CXCursor_WhileStmt, CXCursor_DoStmt];
     let is_inside = |node: Node, kinds: &[CXCursorKind]| {
         node.ancestors()
             .take_while(|&outer| statement.contains(outer))

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
+use oxacc_directive::ClauseKind;
 
 use super::Scope;
 use crate::clang::Ty;
@@ -63,6 +64,15 @@ impl Survey {
 
     pub fn uses(&self, path: &Path) -> Uses {
         self.uses.get(path).copied().unwrap_or_default()
+    }
+
+    pub fn reduces(&self, path: &Path) -> bool {
+        self.mentions_of(path).any(|mention| mention.clause == ClauseKind::Reduction)
+    }
+
+    /// Whether it or one of its members may change.
+    pub fn changes(&self, path: &Path) -> bool {
+        self.changed.contains(path)
     }
 
     /// Whether the region may also name this member with another qualifier.

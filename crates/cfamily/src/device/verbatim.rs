@@ -18,11 +18,17 @@ use crate::types::{Holder, Shape};
 pub struct Holes {
     spans: Vec<(Span, Vec<Piece>)>,
     pub reach: Reach,
+    /// Whether the text that is being searched may be passed over.
+    is_conditional: bool,
 }
 
 impl Holes {
+    pub fn conditional() -> Holes {
+        Holes { is_conditional: true, ..Holes::new() }
+    }
+
     pub fn new() -> Holes {
-        Holes { spans: Vec::new(), reach: Reach::Nothing }
+        Holes { spans: Vec::new(), reach: Reach::Nothing, is_conditional: false }
     }
 
     /// The text of a span in `node`, around the holes that lie in it.
@@ -146,7 +152,11 @@ impl Scope<'_, '_> {
             let mut arguments = node.arguments().into_iter().filter(|argument| !argument.contains(callee));
             return arguments.try_for_each(|argument| self.find_holes(argument, holes));
         }
-        node.children().try_for_each(|child| self.find_holes(child, holes))
+        let outer = holes.is_conditional;
+        holes.is_conditional |= node.may_pass_over_parts();
+        node.children().try_for_each(|child| self.find_holes(child, holes))?;
+        holes.is_conditional = outer;
+        Ok(())
     }
 
     /// A pointer with the type that the user's `node` has.
@@ -193,7 +203,7 @@ impl Scope<'_, '_> {
             _ if node.variable().is_some_and(|variable| self.is_unfolded_constant(variable)) => {
                 fixed(self.unfolded_constant_text(node))
             }
-            _ => self.variable_hole(node),
+            _ => self.variable_hole(node, holes.is_conditional),
         }
     }
 
@@ -213,7 +223,7 @@ impl Scope<'_, '_> {
         Ok(Some([text("{ ")].into_iter().chain(copies).chain(statement).chain([text(" }")]).collect()))
     }
 
-    fn variable_hole(&mut self, node: Node) -> Result<Option<Vec<Piece>>> {
+    fn variable_hole(&mut self, node: Node, is_conditional: bool) -> Result<Option<Vec<Piece>>> {
         self.redeclare_function(node);
         let lvalue = match self.binding(node)? {
             Some(Binding::Value(value)) => return Ok(Some(self.typed_value(value, node))),
@@ -231,7 +241,12 @@ impl Scope<'_, '_> {
             Some(Lvalue::Place(place)) => {
                 // A stand-in that calls may change holds only a reference.
                 let is_callee = self.stand_ins.contains(&place.var) && node.call().is_some();
-                Some(vec![Piece::Place(place, if is_callee { Access::Read } else { node.usage().access() })])
+                let access = match node.usage().access() {
+                    _ if is_callee => Access::Read,
+                    Access::Write if is_conditional && place.as_var().is_some() => Access::ReadWrite,
+                    access => access,
+                };
+                Some(vec![Piece::Place(place, access)])
             }
             Some(Lvalue::Array(view)) => Some(self.array_pieces(view, node)),
             None => self

@@ -230,9 +230,10 @@ pub fn size_of(unit: &Unit, var: VarId) -> Expr {
 pub fn element_bytes(unit: &Unit, var: VarId) -> Expr {
     let element = Place::element(var, unit.vars[var].dims.iter().map(|dim| dim.lower.clone()).collect());
     // Memory may be set aside for it before it is declared.
-    let measured =
-        unit.vars[var].spelling.as_ref().map_or(unit.load(element), |ty| Expr::verbatim(ty, Type::Void));
-    let bytes = support("sizeof", vec![measured], Type::I64);
+    let bytes = match &unit.vars[var].spelling {
+        Some(ty) => Expr::verbatim(format!("sizeof({ty})"), Type::I64),
+        None => support("sizeof", vec![unit.load(element)], Type::I64),
+    };
     unit.size_of(&unit.vars[var].ty).map_or(bytes, |bytes| Expr::int(bytes as i64, Type::I64))
 }
 
