@@ -94,8 +94,11 @@ static void writes() {
 #pragma acc serial
   for (int i = 0; i < N; i++) {
     auto before = [=] { return moving.x; };
+    double pair[2] = {1, 2};
+    auto first = [=] { return pair[0]; };
+    auto second = [pair] { return pair[1]; };
     moving.x++;
-    added[i] = before();
+    added[i] = before() * (second() - first());
   }
   assert(added[3] == 4);
 }

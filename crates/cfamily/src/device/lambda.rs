@@ -64,11 +64,16 @@ impl Scope<'_, '_> {
     /// No initialised capture can copy an array, so the lambda sees the original.
     fn refuse_stale_array(&self, name: Node, lambda: Node) -> Result<()> {
         let is_kept = lambda.dressed().parent().is_some_and(|user| user.kind() == CXCursor_VarDecl);
+        let is_capture = |other: Node| {
+            let mut around = other.ancestors().take_while(|outer| outer.kind() != CXCursor_CompoundStmt);
+            around.any(|outer| outer.kind() == CXCursor_LambdaExpr)
+        };
         let changes_it = |other: Node| {
             other.kind() == CXCursor_DeclRefExpr
                 && other.variable() == name.variable()
                 && (lambda.contains(other) || is_kept && other.span().start > lambda.span().start)
                 && other.usage() != Usage::Read
+                && !is_capture(other)
         };
         let Some(change) = self.root.descendants().find(|&other| changes_it(other)) else { return Ok(()) };
         let error = change.error("in device code, an array cannot change once a lambda has copied it");
