@@ -15,6 +15,7 @@ mod origins;
 mod passes;
 mod prefetch;
 mod streams;
+mod subscripts;
 mod totals;
 mod vector_maths;
 mod widths;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     empty_stores, forks, guarded_loads, hints, late_stores, loops, masked_ends, origins, prefetch, streams,
-    totals, vector_maths, widths,
+    subscripts, totals, vector_maths, widths,
 };
 use crate::llvm::{Machine, Module, Value};
 use crate::{Error, Options};
@@ -64,6 +64,9 @@ pub fn vectorize<'s>(
         totals::shorten(session, function)
     });
     machine.run(module, FINISH)?;
+    run("Lists of subscripts that lanes load one by one", &|function| {
+        subscripts::load_singly(session, function)
+    });
     run("Accesses whose rows' addresses are worked out ahead", &|function| {
         origins::regroup(module, function)
     });

@@ -145,6 +145,10 @@ impl<'s> Builder<'s> {
         Value::new(ffi!(LLVMBuildFCmp(self.raw(), test, left.0, right.0, UNNAMED)))
     }
 
+    pub fn lane(&self, vector: Value<'s>, number: Value<'s>) -> Value<'s> {
+        Value::new(ffi!(LLVMBuildExtractElement(self.raw(), vector.0, number.0, UNNAMED)))
+    }
+
     pub fn with_lane(&self, vector: Value<'s>, number: Value<'s>, value: Value<'s>) -> Value<'s> {
         Value::new(ffi!(LLVMBuildInsertElement(self.raw(), vector.0, value.0, number.0, UNNAMED)))
     }
