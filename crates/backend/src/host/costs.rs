@@ -9,6 +9,8 @@ const LONGEST_SHUFFLED_STEP: u64 = 8;
 const COST_OF_A_LONE_ACCESS: usize = 3;
 const COST_OF_SLOW_ARITHMETIC: usize = 8;
 const LIGHT_COST: usize = 16;
+/// Enough to hide the additions. More would spill their subscripts, and leave more of a short row to a scalar loop.
+pub const LANES_OF_A_SPARSE_SUM: u64 = 4;
 
 /// Whether lanes would lose more by making their accesses one by one than they would save.
 pub fn is_better_scalar(found: &Loop, accesses: &[Access]) -> bool {

@@ -86,6 +86,8 @@ fn advise_strided<'s>(module: &Module<'s>, found: &Loop<'s>, accesses: &[Access]
     }
     if free_sum(module, found).is_none() {
         found.latch.remove_hint(module.session, FORCED);
+    } else if costs::is_light(found, accesses) && accesses.iter().any(|access| access.step == Step::Erratic) {
+        set_count(module, found, LANES, costs::LANES_OF_A_SPARSE_SUM);
     }
 }
 

@@ -37,7 +37,8 @@ pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
     let session = module.session;
     for found in loops::innermost(form) {
         let requests = Vec::from_iter(found.instructions().filter(is_request));
-        if found.latch.has_hint(session, UNWANTED) {
+        let is_remainder = found.latch.has_hint(session, "llvm.loop.isvectorized") && !found.is_simd();
+        if is_remainder || found.latch.has_hint(session, UNWANTED) {
             requests.into_iter().for_each(Value::delete);
         } else if found.is_simd() {
             requests.into_iter().for_each(|request| add_next_line(module, request));
