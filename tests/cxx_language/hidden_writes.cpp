@@ -97,7 +97,7 @@ static void writes() {
     double pair[2] = {1, 2};
     auto first = [=] { return pair[0]; };
     auto second = [pair] { return pair[1]; };
-    moving.x++;
+    moving.x++, pair[0] = 9;
     added[i] = before() * (second() - first());
   }
   assert(added[3] == 4);

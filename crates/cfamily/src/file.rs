@@ -10,6 +10,7 @@ use oxacc_source::{Diagnostic, Span};
 
 use crate::clang::Cursor;
 use crate::effects::Effects;
+use crate::habits::Habits;
 use crate::host::{Surroundings, Walker};
 use crate::neighbours::Previous;
 use crate::path::Path;
@@ -19,7 +20,6 @@ use crate::splice::{Code, HostText, Slot};
 use crate::text::next_token;
 use crate::tree::Tree;
 use crate::types::Types;
-use crate::usage::Habits;
 
 pub struct File<'a> {
     pub probe: &'a Probe<'a>,

@@ -11,12 +11,12 @@ use crate::Result;
 use crate::atomic::{AtomicForm, Fragment};
 use crate::device::Scope;
 use crate::file::File;
+use crate::habits::Habits;
 use crate::path::Path;
 use crate::pragma::Pragma;
 use crate::sequential::shadows;
 use crate::splice::{Code, Slot};
 use crate::tree::Node;
-use crate::usage::Habits;
 
 /// What the directives around a site say.
 #[derive(Default)]

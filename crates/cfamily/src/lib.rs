@@ -8,10 +8,11 @@
 
 mod atomic;
 mod clang;
-mod const_casts;
+mod const_writes;
 mod device;
 mod effects;
 mod file;
+mod habits;
 mod host;
 mod lengths;
 mod library;

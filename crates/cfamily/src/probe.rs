@@ -3,7 +3,6 @@
 //! Clang skips directives, so each becomes code that shows where it stands and gives types to the expressions
 //! in its clauses: `if (sizeof((void)(a), (void)(n), 0)); else` for `data copy(a[:n])`.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -11,6 +10,7 @@ use oxacc_directive::Kind;
 use oxacc_source::{SourceText, Span};
 
 use crate::clang::Cursor;
+use crate::const_writes::ConstWrites;
 use crate::pragma::Pragma;
 
 pub struct Probe<'a> {
@@ -21,8 +21,8 @@ pub struct Probe<'a> {
     copies: Vec<Copy>,
     /// Which pragma's code starts at an offset.
     starts: HashMap<u32, usize>,
-    /// Whether each function that has been asked about casts `const` away.
-    pub const_casts: RefCell<HashMap<Cursor, bool>>,
+    /// It is here for every tree to reach.
+    pub const_writes: ConstWrites,
 }
 
 struct Copy {
@@ -44,7 +44,7 @@ impl<'a> Probe<'a> {
             text: Vec::new(),
             copies: Vec::new(),
             starts: HashMap::new(),
-            const_casts: RefCell::default(),
+            const_writes: ConstWrites::default(),
         };
         let length = source.bytes().len() as u32;
         let mut start = 0;

@@ -11,11 +11,11 @@ use crate::Result;
 use crate::clang::Cursor;
 use crate::device::Scope;
 use crate::file::{Declaration, File};
+use crate::habits::Habits;
 use crate::host::Surroundings;
 use crate::pragma::Pragma;
 use crate::splice::{Code, Slot};
 use crate::tree::{Node, Tree};
-use crate::usage::Habits;
 
 /// Tells the back end that other files' device code may call a function.
 const MARK: &str = "__attribute__((annotate(\"oxacc_routine\"))) ";

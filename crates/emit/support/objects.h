@@ -202,4 +202,11 @@ template <class T> struct OxHeld { T object; };
 template <class T> OxHeld<T &> ox_hold(T &object) { return {object}; }
 template <class T> OxHeld<T> ox_hold(T &&object) { return {static_cast<T &&>(object)}; }
 
+/* What a lambda has of an array that it copies. */
+template <class T> OxHeld<T> ox_copy_array(const T &array) {
+  OxHeld<T> copy;
+  __builtin_memcpy((void *)&copy.object, (const void *)&array, sizeof array);
+  return copy;
+}
+
 #endif

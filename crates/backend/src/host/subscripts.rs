@@ -1,4 +1,4 @@
-//! Loads a list's entries one by one where lanes only use them as subscripts, as in `x[column[e]]`.
+//! Loads a list's entries one by one where lanes only use them apart, as the subscripts in `x[column[e]]`.
 //!
 //! LLVM loads them as a vector and then takes each lane out, which costs more than the lanes' own loads.
 

@@ -59,6 +59,15 @@ impl Scope<'_, '_> {
         let last = if is_upward { bound - i64::from(is_strict) } else { bound + i64::from(is_strict) };
         let [first, last, step] =
             [first, last, step].map(|value| value.cast(self.file.unit.vars[counter].ty.clone()));
+        let last = match is_upward && !is_directed && header.may_step_through_zero() {
+            false => last,
+            true => {
+                let zero = Expr::int(0, first.ty.clone());
+                let starts = Expr::binary(BinaryOp::LessOrEqual, first.clone(), last.clone());
+                let lowest = Expr::select(starts, zero.clone(), first.clone() + 1);
+                Expr::select(Expr::binary(BinaryOp::Less, step.clone(), zero), lowest, last)
+            }
+        };
         Ok(Some(Count { counter, first, last, step, is_upward, index }))
     }
 

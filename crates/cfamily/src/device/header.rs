@@ -90,15 +90,18 @@ impl<'n> Header<'n> {
     /// Whether the index may have to pass through the end of an unsigned type, or be compared as if it had.
     pub fn may_wrap(&self) -> bool {
         let is_zero = |node: Node| node.cursor().evaluate() == Some(Constant::Int(0));
-        let may_be_negative = |step: Node| step.cursor().evaluate().is_none() && !is_unsigned(step.bare());
-        if is_unsigned(self.index) && self.step.is_some_and(may_be_negative) {
-            true
-        } else if is_unsigned(self.index) {
+        if is_unsigned(self.index) {
             let least = if self.is_subtracted { self.bound } else { self.first };
             self.comparison == BinaryOp::NotEqual && self.index.ty().size() < Some(8) && !is_zero(least)
         } else {
             is_unsigned(self.bound) && matches!(self.first.cursor().evaluate(), Some(Constant::Int(..0)))
         }
+    }
+
+    /// Whether an unsigned index may go down by adding, and end when it passes through zero.
+    pub fn may_step_through_zero(&self) -> bool {
+        let may_be_negative = |step: Node| step.cursor().evaluate().is_none() && !is_unsigned(step.bare());
+        is_unsigned(self.index) && !self.is_subtracted && self.step.is_some_and(may_be_negative)
     }
 
     /// Whether it counts up, compares without signs, and subtracts to find its first value.

@@ -5,7 +5,7 @@
 
 use clang_sys::*;
 use oxacc_ir::Piece;
-use oxacc_source::{Code, Span, without_blanks};
+use oxacc_source::{Span, without_blanks};
 
 use super::Scope;
 use super::verbatim::{Holes, text};
@@ -38,17 +38,16 @@ impl Scope<'_, '_> {
             .descendants()
             .filter(|name| rest.contains(name.span()) && name.kind() == CXCursor_DeclRefExpr)
         {
-            if !self.needs_copy(name, node, &names) {
-                continue;
-            }
-            if name.ty().is_array() {
-                self.refuse_stale_array(name, node)?;
-            } else {
+            let is_array = name.ty().is_array();
+            if self.needs_copy(name, node, &names) && (!is_array || self.may_outdate_copy(name, node)) {
                 self.find_holes(name, &mut holes)?;
-                captures.extend(
-                    [text(format!(", {} = ", name.name()))].into_iter().chain(holes.fill(node, name.span())),
-                );
+                let opening = format!(", {} = {}", name.name(), if is_array { "ox_copy_array(" } else { "" });
+                captures.extend([text(opening)].into_iter().chain(holes.fill(node, name.span())));
+                captures.extend(is_array.then(|| text(")")));
                 self.hidden.extend(name.variable());
+            }
+            if is_array && name.variable().is_some_and(|array| self.hidden[outer_hidden..].contains(&array)) {
+                holes.append(name.span(), ".object");
             }
         }
         node.children()
@@ -61,8 +60,8 @@ impl Scope<'_, '_> {
         Ok([vec![text(if is_closed { "[" } else { "[&" })], captures, vec![text("]")], body].concat())
     }
 
-    /// No initialised capture can copy an array, so the lambda sees the original.
-    fn refuse_stale_array(&self, name: Node, lambda: Node) -> Result<()> {
+    /// Whether an array may change while the lambda has a copy of it. Otherwise the original serves.
+    fn may_outdate_copy(&self, name: Node, lambda: Node) -> bool {
         let is_kept = lambda.dressed().parent().is_some_and(|user| user.kind() == CXCursor_VarDecl);
         let is_capture = |other: Node| {
             let mut around = other.ancestors().take_while(|outer| outer.kind() != CXCursor_CompoundStmt);
@@ -75,9 +74,7 @@ impl Scope<'_, '_> {
                 && other.usage() != Usage::Read
                 && !is_capture(other)
         };
-        let Some(change) = self.root.descendants().find(|&other| changes_it(other)) else { return Ok(()) };
-        let error = change.error("in device code, an array cannot change once a lambda has copied it");
-        Err(error.coded(Code::UNSUPPORTED).with_help("use a `std::array`, or capture a copy by reference"))
+        self.root.descendants().any(changes_it)
     }
 
     /// Whether this is the first use in `lambda` of a variable that it copies, and that may then differ.

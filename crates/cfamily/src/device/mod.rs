@@ -34,10 +34,10 @@ use oxacc_source::Span;
 use crate::Result;
 use crate::clang::Cursor;
 use crate::file::File;
+use crate::habits::Habits;
 use crate::host::Surroundings;
 use crate::path::Path;
 use crate::tree::Node;
-use crate::usage::Habits;
 use survey::Survey;
 
 pub struct Scope<'s, 'a> {

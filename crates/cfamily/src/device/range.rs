@@ -74,9 +74,15 @@ impl Scope<'_, '_> {
         let ty = variable.ty();
         match element {
             Lvalue::Place(place) if variable.kind() != CXCursor_VarDecl => {
+                if ty.is_reference() && self.bind_members(variable, &place) {
+                    return Ok(());
+                }
                 let unit = &self.file.unit;
-                let whole =
-                    if ty.is_reference() { unit.address(place, Access::ReadWrite) } else { unit.load(place) };
+                let whole = if ty.is_reference() {
+                    unit.address(place, if ty.leads_to_const() { Access::Read } else { Access::ReadWrite })
+                } else {
+                    unit.load(place)
+                };
                 self.bind_parts(variable, whole, ty.is_reference(), out);
             }
             Lvalue::Place(place) => {

@@ -130,11 +130,31 @@ impl Scope<'_, '_> {
         let value = node.expressions().last().ok_or_else(|| {
             node.error("device code cannot hold this kind of declaration").coded(Code::UNSUPPORTED)
         })?;
+        if let Some(mut place) = self.place(value)?.filter(|place| !self.file.unit.is_behind_pointer(place))
+            && node.ty().is_reference()
+            && !bound_members(node).is_empty()
+        {
+            for index in place.indices_mut() {
+                *index = self.snapshot("whole_index", index.clone(), node.span(), out);
+            }
+            self.bind_members(node, &place);
+            return Ok(());
+        }
         let address = if node.ty().is_reference() { self.referent(node, value, out)? } else { None };
         let is_address = address.is_some();
         let whole = address.map_or_else(|| self.value(value), Ok)?;
         self.bind_parts(node, whole, is_address, out);
         Ok(())
+    }
+
+    /// Returns whether the names of a structured binding are the members of `whole`, and so have been bound.
+    pub(super) fn bind_members(&mut self, node: Node, whole: &Place) -> bool {
+        let members = bound_members(node);
+        for &(name, field) in &members {
+            let member = Projection::Member(field.name(), self.file.lower_type(field.written_type()));
+            self.bind(name, Binding::Lvalue(Lvalue::Place(whole.clone().then(member))));
+        }
+        !members.is_empty()
     }
 
     pub(super) fn bind_parts(&mut self, node: Node, whole: Expr, is_address: bool, out: &mut Vec<Stmt>) {
@@ -177,6 +197,21 @@ impl Scope<'_, '_> {
         }
         Ok(true)
     }
+}
+
+/// Each name of a structured binding with its member. None if the class might give its parts in another way.
+fn bound_members(binding: Node) -> Vec<(Node, Cursor)> {
+    let class = binding.ty().non_reference();
+    let (fields, members) = (class.fields(), class.declaration().map(Cursor::children).unwrap_or_default());
+    let names = Vec::from_iter(binding.children().filter(|name| name.kind() == CXCursor_UnexposedDecl));
+    let is_plain = |field: &Cursor| {
+        let ty = field.written_type();
+        field.is_public() && field.bit_width().is_none() && !ty.is_reference() && !ty.is_array()
+    };
+    let is_memberwise = names.len() == fields.len()
+        && fields.iter().all(is_plain)
+        && !members.iter().any(|member| member.name() == "get");
+    names.into_iter().zip(fields).filter(|_| is_memberwise).collect()
 }
 
 /// Whether `value` becomes the value of `pointer` without a change in what it points to.

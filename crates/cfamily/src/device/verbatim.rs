@@ -31,6 +31,11 @@ impl Holes {
         Holes { spans: Vec::new(), reach: Reach::Nothing, is_conditional: false }
     }
 
+    /// Puts text just after a span.
+    pub fn append(&mut self, span: Span, suffix: &str) {
+        self.spans.push((Span { start: span.end, ..span }, vec![text(suffix)]));
+    }
+
     /// The text of a span in `node`, around the holes that lie in it.
     pub fn fill(&mut self, node: Node, span: Span) -> Vec<Piece> {
         let mut holes: Vec<_> = self.spans.extract_if(.., |(hole, _)| span.contains(*hole)).collect();
