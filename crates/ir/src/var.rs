@@ -57,7 +57,7 @@ pub enum Storage {
     /// Memory at an address that the caller gives, or the initialiser of its declaration.
     Indirect,
     /// A module variable or part of a common block, as a routine sees it. Regions capture these as `Host`.
-    Global { symbol: String, offset: u64 },
+    Global { symbol: String, offset: u64, is_common: bool },
     /// A named constant, with its elements in order.
     Constant(Vec<Expr>),
 }

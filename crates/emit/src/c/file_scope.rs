@@ -45,7 +45,7 @@ impl FileScope {
             .collect();
         let mut globals = BTreeMap::new();
         for var in unit.vars.values() {
-            if let Storage::Global { symbol, offset } = &var.storage {
+            if let Storage::Global { symbol, offset, .. } = &var.storage {
                 let count = var.element_count().and_then(|count| count.as_int()).unwrap_or(1) as u64;
                 let name = || names.unique(&format!("ox_global_{}", identifier(&var.name)));
                 let (_, bytes) = globals.entry(symbol.clone()).or_insert_with(|| ({ name }(), 0));

@@ -56,7 +56,7 @@ impl Printer<'_> {
                     false => format!("static {declared} = {};", values.join(", ")),
                 }
             }
-            Storage::Global { symbol, offset } => {
+            Storage::Global { symbol, offset, .. } => {
                 let ty = self.pointer_type(var);
                 let declared = declarator(&ty, &self.name(var));
                 format!("{declared} = ({ty})({} + {offset});", self.file.global_name(symbol))

@@ -197,7 +197,7 @@ impl<'a> Host<'a, '_> {
         let global = unit.vars.push(ir::Var::new(
             &symbol.name,
             ty.clone(),
-            ir::Storage::Global { symbol: link_name, offset: 0 },
+            ir::Storage::Global { symbol: link_name, offset: 0, is_common: symbol.common.is_some() },
             span,
         ));
         let host = ir::HostVar {

@@ -90,6 +90,8 @@ impl Host<'_, '_> {
             ExprKind::Designator(designator)
                 if designator.parts.len() == 1 && designator.suffix.is_none() =>
             {
+                // A module may have another name for part of a common block.
+                self.sema.symbol(designator.root()).common.is_none().then_some(())?;
                 scalars.insert(self.plain_scalar(designator.root())?);
                 Vec::new()
             }

@@ -243,7 +243,11 @@ impl DependenceTest<'_> {
             let var = &self.unit.vars[var];
             let is_alike = |global: &VarId| {
                 let global = &self.unit.vars[*global];
-                !global.ty.is_primitive() || (global.ty == var.ty && global.is_array() == var.is_array())
+                // Each procedure lays a common block out in its own way.
+                let is_common = matches!(global.storage, Storage::Global { is_common: true, .. });
+                is_common && var.host().is_none_or(|host| host.is_global)
+                    || !global.ty.is_primitive()
+                    || (global.ty == var.ty && global.is_array() == var.is_array())
             };
             is_visible_to_routines(var) && globals.is_none_or(|globals| globals.iter().any(is_alike))
         };

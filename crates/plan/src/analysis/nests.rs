@@ -3,7 +3,7 @@
 use oxacc_ir::*;
 
 use super::jumps::exits;
-use super::uses::{Uses, bounds};
+use super::uses::{Uses, bounds, is_harmless};
 
 pub fn as_loop(stmt: &Stmt) -> Option<&Loop> {
     if let StmtKind::Loop(header) = &stmt.kind { Some(header) } else { None }
@@ -47,6 +47,19 @@ pub fn rectangular_nest<'a>(unit: &Unit, outer: &'a Loop) -> Vec<&'a Loop> {
     let uses = iteration_uses(unit, outer);
     let fits = |inner: &&Loop| has_invariant_bounds(unit, inner, &uses) && exits(&inner.body).is_empty();
     std::iter::successors(Some(outer), |header| sole_loop(&header.body).filter(fits)).collect()
+}
+
+/// Keeps a bound that may fail, as `n / blocks` may, from being worked out unless the loop would be reached. `around`
+/// are the counts of the loops that it has been taken out of.
+pub fn guard_bounds(inner: &mut Loop, around: &[Expr]) {
+    let has_trips = |count: &Expr| Expr::binary(BinaryOp::Greater, count.clone(), Expr::int(0, Type::I64));
+    let doubtful = around.iter().filter(|count| count.as_int().is_none_or(|count| count == 0));
+    let Some(is_reached) = Expr::all_of(doubtful.map(has_trips)) else { return };
+    for bound in [&mut inner.first, &mut inner.last, &mut inner.step] {
+        if !is_harmless(bound) {
+            *bound = Expr::select(is_reached.clone(), bound.clone(), Expr::int(1, bound.ty.clone()));
+        }
+    }
 }
 
 /// The body of the loop that is `depth` tight loops inside `outer`.

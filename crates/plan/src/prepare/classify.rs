@@ -6,7 +6,8 @@ use oxacc_ir::*;
 
 use super::arrays::ScratchArray;
 use super::scalars::{Role, Scalars};
-use crate::analysis::dependence::Obstacle;
+use crate::analysis::aliasing::{may_overlap, reachability};
+use crate::analysis::dependence::{Mention, Obstacle};
 use crate::analysis::jumps::exits;
 use crate::analysis::liveness::{always_live, exposed, live_after_loops};
 use crate::analysis::nests::{as_loop, as_loop_mut, has_static_gangs, users_directive};
@@ -199,6 +200,10 @@ impl Classifier<'_, '_> {
     ) -> Verdict {
         for &(var, role) in &scalars.roles {
             let obstacle = match role {
+                _ if let Some(other) = other_name(self.cx.unit, stmt, var) => {
+                    let mention = |var: VarId, writes| Mention { place: var.into(), span: stmt.span, writes };
+                    Obstacle::MayAlias(mention(var, true), mention(other, false))
+                }
                 Role::Private | Role::LastValue { .. } | Role::Flag { is_constant: true } => {
                     privates.insert(var);
                     continue;
@@ -226,4 +231,16 @@ impl Classifier<'_, '_> {
             }
         }
     }
+}
+
+/// A variable by which the loop may read a scalar that it writes, and which would not see a private copy. An array
+/// is left to the test at launch, unless Fortran may have put the scalar in it.
+fn other_name(unit: &Unit, stmt: &Stmt, scalar: VarId) -> Option<VarId> {
+    let own = Some(&unit.vars[scalar]).filter(|own| reachability(own) != Aliasing::None)?;
+    let may_be_element = unit.language == Language::Fortran && own.aliasing == Aliasing::Pointer;
+    let is_other_name = |&other: &VarId| {
+        let variable = &unit.vars[other];
+        other != scalar && may_overlap(unit, own, variable) && (may_be_element || !variable.is_array())
+    };
+    Uses::of_stmt(unit, stmt).read.into_iter().find(is_other_name)
 }

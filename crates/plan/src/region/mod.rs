@@ -94,6 +94,7 @@ impl Draft {
     /// `inputs` are those of all the unit's regions.
     pub fn prepare(self, cx: &mut Context, inputs: &HashSet<u32>) -> Prepared {
         let Draft { mut region, span, uploads } = self;
+        let named_twice = scalars::map_those_with_two_names(cx.unit, &region, span);
         let sharing = ScalarSharing::of(cx.unit, &region, inputs);
         if asks_for_one_thread(&region) {
             region.construct = Construct::Serial;
@@ -105,7 +106,9 @@ impl Draft {
             privates: &sharing.private,
         };
         decide_loops(cx, &mut body, &rules, &sharing.live);
-        let data = data::mappings(cx, &region, &body, &sharing, &uploads, span);
+        let mut data = data::mappings(cx, &region, &body, &sharing, &uploads, span);
+        // They come last, as they may lie within arrays.
+        data.extend(named_twice);
 
         let mut setting = Setting { uploads, ..shape(cx, &region, span) };
         let snapshots = snapshots(cx, &mut body, &mut region.reductions, &sharing.private);

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use oxacc_ir::*;
+use oxacc_source::Span;
 
 use crate::analysis::liveness::exposed;
 use crate::analysis::nests::{as_loop, outermost_loops, stated_levels, users_directive};
 use crate::analysis::reduction::{find_reduction, reductions};
-use crate::analysis::uses::{Uses, Vars};
+use crate::analysis::uses::{Uses, Vars, is_scalar};
+use crate::model::Mapping;
 
 pub struct ScalarSharing {
     /// The region works on a copy, and the host's variable keeps its value.
@@ -48,6 +50,37 @@ impl ScalarSharing {
         }
         ScalarSharing { private, accumulated, live }
     }
+}
+
+/// Scalars travel with a launch by name. A pointer, an associate name or `equivalence` sees what `kernels` writes to
+/// one only if it has a single home on the device.
+pub fn map_those_with_two_names(unit: &mut Unit, region: &Region, span: Span) -> Vec<Mapping> {
+    if unit.language != Language::Fortran || region.construct != Construct::Kernels {
+        return Vec::new();
+    }
+    let uses = Uses::of(unit, &region.body);
+    let is_reachable = |var: &VarId| {
+        let variable = &unit.vars[*var];
+        variable.host().is_some() && is_scalar(variable) && variable.aliasing != Aliasing::None
+    };
+    let names = Vec::from_iter(uses.free().filter(is_reachable));
+    let is_pointer = |var: VarId| unit.vars[var].aliasing == Aliasing::Pointer;
+    let has_other_name =
+        |var: VarId| names.iter().any(|&other| other != var && (is_pointer(var) || is_pointer(other)));
+    let is_unmapped = |var: VarId| {
+        unit.vars[var].host().is_some_and(|host| host.visible_clause == VisibleClause::None)
+            && region.clauses.iter().all(|clause| clause.item.var != var)
+    };
+    let written = names.iter().copied().filter(|var| uses.written.contains(var));
+    let chosen = Vec::from_iter(written.filter(|&var| has_other_name(var) && is_unmapped(var)));
+    let map = |var| {
+        if let Storage::Host(host) = &mut unit.vars[var].storage {
+            host.visible_clause = VisibleClause::Data;
+        }
+        let (modifiers, item) = (DataModifiers::default(), DataRef::whole(var, span));
+        Mapping { clause: DataClause { action: DataAction::Copy, modifiers, item }, is_implicit: true }
+    };
+    chosen.into_iter().map(map).collect()
 }
 
 /// As NVIDIA's compilers do, this takes a sum in a parallel loop for a reduction even without a clause.

@@ -65,7 +65,9 @@ fn swapped(cx: &Context, stmt: &Stmt) -> Option<Stmt> {
     let reduced: Vars = reductions(inner).iter().map(|reduction| reduction.item.var).collect();
     let sequential =
         StmtKind::Loop(Box::new(Loop { body: inner.body.clone(), ..header_of(&outer) })).at(stmt.span);
-    let swapped =
+    let mut swapped =
         StmtKind::Loop(Box::new(Loop { body: vec![sequential], ..header_of(inner) })).at(outer.body[0].span);
-    cx.test_dependence(&swapped, &reduced).is_ok_and(|assumptions| assumptions.is_empty()).then_some(swapped)
+    cx.test_dependence(&swapped, &reduced).is_ok_and(|assumptions| assumptions.is_empty()).then_some(())?;
+    guard_bounds(as_loop_mut(&mut swapped)?, &[outer.count()]);
+    Some(swapped)
 }

@@ -19,8 +19,8 @@ use oxacc_ir::*;
 use oxacc_source::Span;
 
 use crate::analysis::liveness::exposed;
-use crate::analysis::nests::{as_loop, static_chunk, tight_nest};
-use crate::analysis::uses::{Uses, Vars};
+use crate::analysis::nests::{as_loop, as_loop_mut, guard_bounds, static_chunk, tight_nest};
+use crate::analysis::uses::{Uses, Vars, bounds, is_harmless};
 use crate::context::Context;
 use crate::model::*;
 use crate::prepare::indices::declare_indices;
@@ -46,6 +46,7 @@ pub struct Setting {
 
 /// `live` is what may be read after the kernel.
 pub fn kernel(cx: &mut Context, mut body: Vec<Stmt>, setting: &Setting, live: &Vars, span: Span) -> Kernel {
+    guard_joined_bounds(cx, &mut body);
     let mut reductions = accumulate::accumulators(cx, &mut body, &setting.reductions);
     let is_one_loop = is_one_loop(cx, &body, setting);
     let is_sequential = !cx.holds_parallel_loop(&body) && Uses::of(cx.unit, &body).routine_level.is_none();
@@ -65,6 +66,24 @@ pub fn kernel(cx: &mut Context, mut body: Vec<Stmt>, setting: &Setting, live: &V
     let homes = homes::kernel_homes(cx.unit, &work, &reductions);
     let registers = registers::budget(cx.unit, &work, !reductions.is_empty());
     Kernel { name: cx.kernel_name(span), span, is_cuda: false, arguments, reductions, homes, registers, work }
+}
+
+/// The bounds of loops that share one space of iterations are all worked out before it.
+fn guard_joined_bounds(cx: &Context, body: &mut [Stmt]) {
+    visit::each_stmt_mut(body, &mut |stmt| {
+        let Some(outer) = as_loop(stmt).filter(|outer| cx.is_parallel(outer)) else { return };
+        let may_fail = |inner: &Loop| !bounds(inner).into_iter().all(is_harmless);
+        if !tight_nest(outer).skip(1).any(may_fail) {
+            return;
+        }
+        let depth = demand::joined_loops(cx, &cx.references(stmt), outer).len();
+        let (mut around, mut next) = (Vec::new(), as_loop_mut(stmt));
+        while let Some(header) = next.filter(|_| around.len() < depth) {
+            guard_bounds(header, &around);
+            around.push(header.count());
+            next = header.body.first_mut().and_then(as_loop_mut);
+        }
+    });
 }
 
 pub fn routine(

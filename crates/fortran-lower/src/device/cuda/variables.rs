@@ -94,7 +94,11 @@ impl<'a> Lowerer<'a> {
     /// To gfortran it is allocatable, so its symbol holds its address.
     fn fixed_global(&mut self, symbol: SymbolId) -> Result<Object> {
         let (name, ty) = (self.name(symbol), self.sema.variable(symbol)?.ty);
-        let storage = Storage::Global { symbol: self.sema.link_name(symbol).unwrap_or_default(), offset: 0 };
+        let storage = Storage::Global {
+            symbol: self.sema.link_name(symbol).unwrap_or_default(),
+            offset: 0,
+            is_common: false,
+        };
         let pointer = ir::Var::new(
             format!("{name}_address"),
             self.stored_type(ty)?.pointer(),

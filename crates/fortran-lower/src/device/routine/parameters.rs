@@ -239,7 +239,7 @@ impl Lowerer<'_> {
         let link_name = link_name
             .ok_or_else(|| self.unsupported(format!("`{}`, which shares its storage,", facts.name)))?;
         let offset = if facts.common.is_some() { self.sema.offset(symbol)? } else { 0 };
-        let storage = Storage::Global { symbol: link_name, offset };
+        let storage = Storage::Global { symbol: link_name, offset, is_common: facts.common.is_some() };
         if self.is_held(symbol) {
             return Ok(self.holder_variable(symbol, storage)?.1);
         }
