@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::values::{ARRAYS, Array};
 
-pub const PATTERNS: [fn(&mut Case, &str); 16] = [
+pub const PATTERNS: [fn(&mut Case, &str); 17] = [
     Case::short_rows,
     Case::sweeps,
     Case::gathers,
@@ -20,6 +20,7 @@ pub const PATTERNS: [fn(&mut Case, &str); 16] = [
     Case::slabs,
     Case::directions,
     Case::cell_lists,
+    Case::sparse_sums,
 ];
 
 impl Case {

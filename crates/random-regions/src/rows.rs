@@ -1,6 +1,7 @@
 //! Loops that go along the contiguous dimension, whose elements may move in tiles or several at once.
 
 use crate::case::Case;
+use crate::dialect::Dialect;
 use crate::values::{ARRAYS, Array};
 
 impl Case {
@@ -75,6 +76,31 @@ impl Case {
             });
             case.assign("bits", case.dialect.either("ieor(bits, t0 * i0)", "bits ^ (t0 * i0)"));
         });
+    }
+
+    /// Each row sums reals that a list picks. In C it may reach them through a table of pointers.
+    pub fn sparse_sums(&mut self, clauses: &str) {
+        self.directive(format!("parallel loop private(total) {clauses}"));
+        self.nest(&[2], &mut |case| {
+            let has_table = case.dialect == Dialect::C && case.one_in(2);
+            if has_table {
+                case.statement("const double *rows[] = {r2[i0 + 2], r2[i0 + 1], r2[i0 + 3]}".into());
+            }
+            case.assign("total", "0");
+            case.directive("loop vector reduction(+:total)".into());
+            case.counted_loop(0, ["1", "n1"], 1, |case| {
+                let [entry, next] = ["i1", "i1 + 1"].map(|at| case.dialect.element("pick", &[at.into()]));
+                let picked = match has_table {
+                    true => format!("rows[i0 % 3][{entry} + 2]"),
+                    false => case.dialect.element("flat", &[format!("2 * {entry} + {next}")]),
+                };
+                let weight = case.dialect.element("r2", &["i1".into(), "i0".into()]);
+                case.assign("total", &format!("total + {weight} * {picked}"));
+            });
+            let value = case.dialect.remainder(&case.dialect.integer("total"), 101);
+            case.assign(&case.dialect.element("r1", &["i0".into()]), &value);
+        });
+        self.assign("total", "0");
     }
 
     fn sweep(&mut self, arrays: &[&Array]) {

@@ -56,6 +56,16 @@ fn regions_keep_their_serial_meaning_in_avx2_lanes() {
     assert_eq!(Vec::from_iter(CPU_PASSES.iter().filter(|pass| !remarks.contains(**pass))), [&""; 0]);
 }
 
+#[test]
+fn regions_keep_their_serial_meaning_through_lists_and_pointers() {
+    let [lists, pointers] = [16..17, 36..37].map(|seeds| program(Dialect::C, seeds));
+    let project = Project::new(&[("lists.c", &lists), ("pointers.c", &pointers)]);
+    assert!(project.run("oxcc -acc=multicore -Minfo=accel lists.c 2>&1").contains("Lists of subscripts"));
+    assert_eq!(project.run("./a.out"), "PASS");
+    assert!(project.run("oxcc -acc=gpu,check -Minfo=accel pointers.c 2>&1").contains("Loaded pointers"));
+    assert_eq!(project.run("ACC_DEVICE_TYPE=check ./a.out"), "PASS");
+}
+
 /// Returns the compiler's remarks.
 fn check(compiler: &str, dialect: Dialect, seeds: std::ops::Range<u64>) -> String {
     let file = format!("random.{}", dialect.extension());
