@@ -240,6 +240,23 @@ impl<'a> Node<'a> {
         Some(parts)
     }
 
+    pub fn is_loop(self) -> bool {
+        matches!(
+            self.kind(),
+            CXCursor_ForStmt | CXCursor_CXXForRangeStmt | CXCursor_WhileStmt | CXCursor_DoStmt
+        )
+    }
+
+    /// Its ancestors as far as `statement`.
+    pub fn ancestors_in(self, statement: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.ancestors().take_while(move |&outer| statement.contains(outer))
+    }
+
+    /// Whether this `break` ends something that lies around `statement`.
+    pub fn breaks_out_of(self, statement: Node<'a>) -> bool {
+        !self.ancestors_in(statement).any(|outer| outer.is_loop() || outer.kind() == CXCursor_SwitchStmt)
+    }
+
     /// Whether some of its children may not be evaluated.
     pub fn may_pass_over_parts(self) -> bool {
         let runs_all = matches!(self.kind(), CXCursor_CompoundStmt | CXCursor_DeclStmt | CXCursor_VarDecl);

@@ -5,7 +5,6 @@ use oxacc_ir::*;
 use oxacc_source::Code;
 
 use super::Scope;
-use super::stmt::LOOPS;
 use crate::Result;
 use crate::library;
 use crate::routine::Substitute;
@@ -128,7 +127,7 @@ impl Scope<'_, '_> {
             }
             _ => node.kind() == CXCursor_VarDecl && node.variable() == whole.variable(),
         };
-        let around = target.ancestors().find(|outer| LOOPS.contains(&outer.kind()));
+        let around = target.ancestors().find(|outer| outer.is_loop());
         is_stated || subscripts.is_empty() && around.is_some_and(|it| !it.descendants().any(starts_afresh))
     }
 

@@ -3,7 +3,6 @@
 use clang_sys::*;
 use oxacc_ir::{BinaryOp, Type};
 
-use super::stmt::LOOPS;
 use crate::clang::{Constant, Cursor};
 use crate::syntax::{ForLoop, Operation};
 use crate::tree::Node;
@@ -121,12 +120,8 @@ impl<'n> Header<'n> {
     }
 
     fn has_exit(&self) -> bool {
-        let is_breakable =
-            |outer: &Node| LOOPS.contains(&outer.kind()) || outer.kind() == CXCursor_SwitchStmt;
         self.body.descendants().any(|node| match node.kind() {
-            CXCursor_BreakStmt => {
-                node.ancestors().find(is_breakable).is_none_or(|it| !self.body.contains(it))
-            }
+            CXCursor_BreakStmt => node.breaks_out_of(self.body),
             kind => kind == CXCursor_GotoStmt || kind == CXCursor_ReturnStmt,
         })
     }

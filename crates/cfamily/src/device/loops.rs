@@ -178,7 +178,6 @@ impl Scope<'_, '_> {
 
     /// Whether a directive leaves it to the compiler to share its loop out or not.
     fn may_run_in_order(&self, node: Node, directive: &LoopDirective) -> bool {
-        let construct = self.root.pragma().and_then(|pragma| pragma.kind().construct());
         let is_loop = |outer: &Node| {
             outer.pragma().is_some_and(|pragma| matches!(pragma.kind(), Kind::Loop | Kind::Combined(_)))
         };
@@ -186,7 +185,7 @@ impl Scope<'_, '_> {
         let has_level = directive.gang.is_some() || directive.worker.is_some() || directive.vector.is_some();
         let is_free = match directive.mode {
             Some(LoopMode::Sequential | LoopMode::Auto) => true,
-            None if construct.is_some_and(|construct| construct != Construct::Parallel) => true,
+            None if self.construct().is_some_and(|construct| construct != Construct::Parallel) => true,
             None | Some(LoopMode::Independent) => is_inner && !has_level,
         };
         is_free && directive.inner_loops == 0

@@ -28,7 +28,7 @@ use std::mem::take;
 
 use clang_sys::*;
 use oxacc_directive::Kind;
-use oxacc_ir::{Expr, LabelId, Place, Site, SiteKind, Stmt, Type, VarId};
+use oxacc_ir::{Construct, Expr, LabelId, Place, Site, SiteKind, Stmt, Type, VarId};
 use oxacc_source::Span;
 
 use crate::Result;
@@ -179,6 +179,10 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     pub fn into_setup(self) -> String {
         self.setup
+    }
+
+    fn construct(&self) -> Option<Construct> {
+        self.root.pragma()?.kind().construct()
     }
 
     fn is_routine(&self) -> bool {

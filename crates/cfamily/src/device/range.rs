@@ -6,6 +6,7 @@ use oxacc_source::Code;
 
 use super::count::difference;
 use super::loops::Direction;
+use super::reference::bound_members;
 use super::stmt::is_self_contained;
 use super::verbatim::{joined, text};
 use super::{Binding, Lvalue, Scope, View};
@@ -74,7 +75,10 @@ impl Scope<'_, '_> {
         let ty = variable.ty();
         match element {
             Lvalue::Place(place) if variable.kind() != CXCursor_VarDecl => {
-                if ty.is_reference() && self.bind_members(variable, &place) {
+                if ty.is_reference()
+                    && let Some(members) = bound_members(variable)
+                {
+                    self.bind_members(members, &place);
                     return Ok(());
                 }
                 let unit = &self.file.unit;

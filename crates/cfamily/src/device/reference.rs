@@ -132,12 +132,12 @@ impl Scope<'_, '_> {
         })?;
         if let Some(mut place) = self.place(value)?.filter(|place| !self.file.unit.is_behind_pointer(place))
             && node.ty().is_reference()
-            && !bound_members(node).is_empty()
+            && let Some(members) = bound_members(node)
         {
             for index in place.indices_mut() {
                 *index = self.snapshot("whole_index", index.clone(), node.span(), out);
             }
-            self.bind_members(node, &place);
+            self.bind_members(members, &place);
             return Ok(());
         }
         let address = if node.ty().is_reference() { self.referent(node, value, out)? } else { None };
@@ -147,18 +147,15 @@ impl Scope<'_, '_> {
         Ok(())
     }
 
-    /// Returns whether the names of a structured binding are the members of `whole`, and so have been bound.
-    pub(super) fn bind_members(&mut self, node: Node, whole: &Place) -> bool {
-        let members = bound_members(node);
-        for &(name, field) in &members {
+    pub(super) fn bind_members(&mut self, members: Vec<(Node, Cursor)>, whole: &Place) {
+        for (name, field) in members {
             let member = Projection::Member(field.name(), self.file.lower_type(field.written_type()));
             self.bind(name, Binding::Lvalue(Lvalue::Place(whole.clone().then(member))));
         }
-        !members.is_empty()
     }
 
     pub(super) fn bind_parts(&mut self, node: Node, whole: Expr, is_address: bool, out: &mut Vec<Stmt>) {
-        let names: Vec<Node> = node.children().filter(|name| name.kind() == CXCursor_UnexposedDecl).collect();
+        let names = bound_names(node);
         let operator = if is_address { "*" } else { "" };
         let whole = self.declare_deduced("whole".to_owned(), whole, node.span(), out);
         self.file.unit.vars[whole].aliasing = Aliasing::Target;
@@ -199,11 +196,15 @@ impl Scope<'_, '_> {
     }
 }
 
-/// Each name of a structured binding with its member. None if the class might give its parts in another way.
-fn bound_members(binding: Node) -> Vec<(Node, Cursor)> {
+fn bound_names(binding: Node) -> Vec<Node> {
+    binding.children().filter(|name| name.kind() == CXCursor_UnexposedDecl).collect()
+}
+
+/// Each name of a structured binding with its member. `None` if the class might give its parts in another way.
+pub fn bound_members(binding: Node) -> Option<Vec<(Node, Cursor)>> {
     let class = binding.ty().non_reference();
     let (fields, members) = (class.fields(), class.declaration().map(Cursor::children).unwrap_or_default());
-    let names = Vec::from_iter(binding.children().filter(|name| name.kind() == CXCursor_UnexposedDecl));
+    let names = bound_names(binding);
     let is_plain = |field: &Cursor| {
         let ty = field.written_type();
         field.is_public() && field.bit_width().is_none() && !ty.is_reference() && !ty.is_array()
@@ -211,7 +212,7 @@ fn bound_members(binding: Node) -> Vec<(Node, Cursor)> {
     let is_memberwise = names.len() == fields.len()
         && fields.iter().all(is_plain)
         && !members.iter().any(|member| member.name() == "get");
-    names.into_iter().zip(fields).filter(|_| is_memberwise).collect()
+    is_memberwise.then(|| names.into_iter().zip(fields).collect())
 }
 
 /// Whether `value` becomes the value of `pointer` without a change in what it points to.

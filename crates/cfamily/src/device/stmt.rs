@@ -14,9 +14,6 @@ use crate::pragma::Pragma;
 use crate::syntax::Operation;
 use crate::tree::Node;
 
-pub const LOOPS: [CXCursorKind; 4] =
-    [CXCursor_ForStmt, CXCursor_CXXForRangeStmt, CXCursor_WhileStmt, CXCursor_DoStmt];
-
 impl Scope<'_, '_> {
     /// A statement that is all of its scope.
     pub(super) fn contents(&mut self, node: Node, out: &mut Vec<Stmt>) -> Result<()> {
@@ -157,14 +154,15 @@ impl Scope<'_, '_> {
 
     fn may_be_reduction(&self, op: BinaryOp, target: Node, place: &Place) -> bool {
         let is_host_scalar = place.as_var().is_some_and(|var| self.file.unit.vars[var].host().is_some());
-        let is_stated = target.bare().path().is_some_and(|path| self.survey.reduces(&path));
-        let is_serial =
-            self.root.pragma().and_then(|pragma| pragma.kind().construct()) == Some(Construct::Serial);
+        let is_certain =
+            is_complex(target) || target.bare().path().is_some_and(|path| self.survey.reduces(&path));
+        let may_reduce = match op {
+            BinaryOp::Add | BinaryOp::Subtract => is_certain || self.construct() != Some(Construct::Serial),
+            BinaryOp::Multiply => is_certain,
+            _ => false,
+        };
         is_host_scalar
-            && (matches!(op, BinaryOp::Add | BinaryOp::Subtract) && !is_serial
-                || is_stated
-                || is_complex(target))
-            && matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+            && may_reduce
             && (!target.ty().is_record() || is_complex(target))
             && !target.ty().is_pointer()
     }
@@ -311,16 +309,11 @@ pub fn push_scope(scope: Vec<Stmt>, node: Node, out: &mut Vec<Stmt>) {
 
 /// Whether a statement holds no loop directive, and control leaves it only at its end.
 pub fn is_self_contained(statement: Node) -> bool {
-    let is_inside = |node: Node, kinds: &[CXCursorKind]| {
-        node.ancestors()
-            .take_while(|&outer| statement.contains(outer))
-            .any(|outer| kinds.contains(&outer.kind()))
-    };
     statement.descendants().all(|node| match node.kind() {
-        CXCursor_BreakStmt => is_inside(node, &LOOPS) || is_inside(node, &[CXCursor_SwitchStmt]),
-        CXCursor_ContinueStmt => is_inside(node, &LOOPS),
+        CXCursor_BreakStmt => !node.breaks_out_of(statement),
+        CXCursor_ContinueStmt => node.ancestors_in(statement).any(Node::is_loop),
         CXCursor_ReturnStmt | CXCursor_GotoStmt | CXCursor_LabelStmt => {
-            is_inside(node, &[CXCursor_LambdaExpr])
+            node.ancestors_in(statement).any(|outer| outer.kind() == CXCursor_LambdaExpr)
         }
         _ => node.pragma().is_none_or(|pragma| pragma.kind() != Kind::Loop),
     })

@@ -144,9 +144,9 @@ impl Scope<'_, '_> {
         let has_own_copy = self.survey.mentions_of(path).any(Mention::is_private);
         let is_obstacle = |parent: Path| {
             let uses = self.survey.uses.get(&parent);
-            uses.filter(|_| !has_own_copy).is_some_and(|uses| {
-                uses.is_changed || uses.is_pointee_changed || self.survey.changed.contains(path)
-            }) || self.survey.mentions_of(&parent).any(Mention::is_private)
+            uses.filter(|_| !has_own_copy)
+                .is_some_and(|uses| uses.is_changed || uses.is_pointee_changed || self.survey.changes(path))
+                || self.survey.mentions_of(&parent).any(Mention::is_private)
                 || self.is_device_pointer(&parent)
         };
         path.members.is_empty() || !self.is_routine() && !path.prefixes().any(is_obstacle)

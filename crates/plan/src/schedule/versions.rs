@@ -76,8 +76,8 @@ fn leaps(references: &References, outer: &[&Loop], inner: &[Vec<&Loop>]) -> bool
     let against_outer = |nest: &Vec<&Loop>| {
         least_leaps(references, nest[0], nest).cmp(&least_leaps(references, nest[0], outer))
     };
-    inner.iter().map(against_outer).max() == Some(Ordering::Greater)
-        && inner.iter().map(against_outer).all(Ordering::is_ge)
+    let orders = Vec::from_iter(inner.iter().map(against_outer));
+    orders.contains(&Ordering::Greater) && !orders.contains(&Ordering::Less)
 }
 
 fn has_lists(references: &References, outer: &[&Loop], inner: &[Vec<&Loop>]) -> bool {

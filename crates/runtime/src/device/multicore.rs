@@ -128,7 +128,8 @@ impl Device for Multicore {
         let bytes_for_a_core = call.data_bytes(u64::MAX) / self.cores as u64;
         let prefetches = (bytes_for_a_core > CACHED_BYTES).into();
         // A nest may go through only a slice of its arrays, such as one time level.
-        let streams = (call.data_bytes(call.iterations() as u64) / self.cores as u64 > STREAMED_BYTES).into();
+        let visited_bytes = || call.data_bytes(call.iterations() as u64) / self.cores as u64;
+        let streams = (bytes_for_a_core > STREAMED_BYTES && visited_bytes() > STREAMED_BYTES).into();
         let shape = Shape { grid: self.gangs(call, bytes_for_a_core), block: [1; 3] };
         let (grid, gangs) = (shape.grid, shape.blocks() as usize);
         cpu_code::with_parameters(self, call, shape, |parameters| {
