@@ -1,7 +1,8 @@
 //! Fortran that evaluates a site's operands.
 //!
 //! An array is described by probing the addresses of its elements. Passing it whole to any one procedure
-//! would copy some arrays, reset the bounds of others, and be refused for some types.
+//! would copy some arrays, reset the bounds of others, and be refused for some types. Those that are spared all that
+//! are passed, since gfortran takes long over the probes.
 
 use std::collections::HashMap;
 
@@ -19,7 +20,7 @@ pub const OPERANDS: &str = "oxacc_operands";
 pub fn evaluate(block: &mut Block, array: &str, operands: &[Operand], location: Location) -> Result<()> {
     block.declare(format!("integer(8), target :: {array}({})", operands.len().max(1)));
     block.push(format!("{array} = 0"));
-    let mut paths: Vec<(&Path, Vec<(String, Property)>)> = Vec::new();
+    let mut paths: Vec<(&Path, Vec<(usize, Property)>)> = Vec::new();
     let mut positions = HashMap::new();
     for (index, operand) in operands.iter().enumerate() {
         let slot = slot(array, index);
@@ -32,14 +33,16 @@ pub fn evaluate(block: &mut Block, array: &str, operands: &[Operand], location: 
                     paths.push((path, Vec::new()));
                     paths.len() - 1
                 });
-                paths[position].1.push((slot, *property));
+                paths[position].1.push((index, *property));
             }
         }
         if let Operand::Integer(text) | Operand::Logical(text) = operand {
             block.mention_text(text);
         }
     }
-    paths.iter().try_for_each(|(path, wanted)| Probe { block, wanted, location, open_guards: 0 }.path(path))
+    paths
+        .iter()
+        .try_for_each(|(path, wanted)| Probe { block, array, wanted, location, open_guards: 0 }.path(path))
 }
 
 pub fn slot(array: &str, index: usize) -> String {
@@ -77,7 +80,9 @@ pub fn descriptor_address(
 /// Works out all that is wanted of one path, under the guards that make each step safe.
 struct Probe<'a, 'b> {
     block: &'b mut Block<'a>,
-    wanted: &'b [(String, Property)],
+    array: &'b str,
+    /// Each with its index in the array.
+    wanted: &'b [(usize, Property)],
     location: Location<'b>,
     open_guards: usize,
 }
@@ -96,10 +101,15 @@ impl Probe<'_, '_> {
             parent = self.enter(step, path.text_up_to(position + 1))?;
         }
         let name = path.text();
-        self.pointer_address(path.last(), &name, &parent)?;
-        self.guard_allocation(path.last(), &name);
-        self.set(Property::IsAllocated, "1");
-        self.describe(path, &name)?;
+        let variable = self.block.sema.variable(path.last())?;
+        if self.can_pass_descriptor(path, variable) {
+            self.read_descriptor(&name, variable);
+        } else {
+            self.pointer_address(path.last(), &name, &parent)?;
+            self.guard_allocation(path.last(), &name);
+            self.set(Property::IsAllocated, "1");
+            self.describe(path, &name, variable)?;
+        }
         self.block.push("end if\n".repeat(self.open_guards));
         Ok(())
     }
@@ -133,8 +143,56 @@ impl Probe<'_, '_> {
         Ok(())
     }
 
-    fn describe(&mut self, path: &Path, name: &str) -> Result<()> {
-        let variable = self.block.sema.variable(path.last())?;
+    /// A pointer or a target may lead to components, which gfortran would copy.
+    fn can_pass_descriptor(&self, path: &Path, variable: Variable) -> bool {
+        let last = self.block.sema.symbol(path.last());
+        let is_passed_whole = match variable.shape {
+            Shape::Deferred => last.has(Attributes::ALLOCATABLE),
+            Shape::AssumedShape => !last.has(Attributes::TARGET),
+            _ => false,
+        };
+        is_passed_whole && self.is_plain(path, variable)
+    }
+
+    fn read_descriptor(&mut self, name: &str, variable: Variable) {
+        let is_allocatable = variable.shape == Shape::Deferred;
+        let mut request = Vec::new();
+        for &(index, property) in self.wanted {
+            // The positions in the list that `oxacc_read_descriptor` makes.
+            let fact = match property {
+                Property::PointerAddress => 1,
+                Property::IsAllocated => 2,
+                Property::Address => 3,
+                Property::Lower(dimension) if is_allocatable => 4 + 3 * dimension,
+                Property::Extent(dimension) => 5 + 3 * dimension,
+                Property::Stride(dimension) => 6 + 3 * dimension,
+                Property::Lower(dimension) => {
+                    let lower = self.inquire("lbound", name, dimension.into());
+                    self.block.push(format!("{} = {lower}", slot(self.array, index)));
+                    continue;
+                }
+                Property::IsPresent | Property::Length | Property::DynamicType | Property::DynamicBytes => {
+                    continue;
+                }
+            };
+            request.push(format!(", {}, {fact}", index + 1));
+        }
+        let Variable { ty, rank, .. } = variable;
+        let attribute = if is_allocatable { "allocatable, " } else { "" };
+        self.block.push(format!(
+            "block\ninterface\npure subroutine oxacc_read_descriptor(oxacc_x, oxacc_request, oxacc_into)\n\
+             {ty}, {attribute}target, intent(in) :: oxacc_x{}\n\
+             integer(8), intent(in) :: oxacc_request(*)\ninteger(8), intent(inout) :: oxacc_into(*)\n\
+             end subroutine\nend interface\n\
+             call oxacc_read_descriptor({name}, [integer(8) :: {rank}, {}{}], {})\nend block",
+            deferred_shape(rank),
+            request.len(),
+            request.concat(),
+            self.array
+        ));
+    }
+
+    fn describe(&mut self, path: &Path, name: &str, variable: Variable) -> Result<()> {
         if self.slot(Property::Length).is_some() {
             let len = self.block.intrinsic("len");
             self.set(Property::Length, &format!("{len}({name}, 8)"));
@@ -177,15 +235,19 @@ impl Probe<'_, '_> {
 
     /// `loc` gives the same address as a probe for plain data with no gaps, and gfortran compiles it far sooner.
     fn can_use_loc(&self, path: &Path, variable: Variable) -> bool {
-        let [root, last] = [path.root(), path.last()].map(|symbol| self.block.sema.symbol(symbol));
-        let is_dense =
-            matches!(variable.shape, Shape::Scalar | Shape::Explicit) || last.has(Attributes::ALLOCATABLE);
+        let is_dense = matches!(variable.shape, Shape::Scalar | Shape::Explicit)
+            || self.block.sema.symbol(path.last()).has(Attributes::ALLOCATABLE);
         is_dense
-            && (variable.ty.is_numeric() || variable.ty.is_logical())
-            && root.kind == SymbolKind::Variable
-            && !root.has(Attributes::ASSOCIATE | Attributes::RESULT)
+            && self.is_plain(path, variable)
             && !self.wanted.iter().any(|(_, wanted)| matches!(wanted, Property::Stride(_)))
             && !self.block.must_be_pure()
+    }
+
+    fn is_plain(&self, path: &Path, variable: Variable) -> bool {
+        let root = self.block.sema.symbol(path.root());
+        (variable.ty.is_numeric() || variable.ty.is_logical())
+            && root.kind == SymbolKind::Variable
+            && !root.has(Attributes::ASSOCIATE | Attributes::RESULT)
     }
 
     fn stride(
@@ -242,13 +304,13 @@ impl Probe<'_, '_> {
     }
 
     fn set(&mut self, property: Property, value: &str) {
-        for (slot, _) in self.wanted.iter().filter(|(_, wanted)| *wanted == property) {
-            self.block.push(format!("{slot} = {value}"));
+        for &(index, _) in self.wanted.iter().filter(|(_, wanted)| *wanted == property) {
+            self.block.push(format!("{} = {value}", slot(self.array, index)));
         }
     }
 
     fn slot(&self, property: Property) -> Option<String> {
-        self.wanted.iter().find(|(_, wanted)| *wanted == property).map(|(slot, _)| slot.clone())
+        self.wanted.iter().find(|(_, wanted)| *wanted == property).map(|&(index, _)| slot(self.array, index))
     }
 }
 
