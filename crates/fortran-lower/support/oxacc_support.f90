@@ -4,8 +4,8 @@
 module oxacc_intrinsics
   use, intrinsic :: iso_c_binding, only: oxacc_null => c_null_ptr
   implicit none
-  intrinsic :: allocated, any, associated, is_contiguous, lbound, len, loc, min, present, size, storage_size, &
-    transfer, ubound
+  intrinsic :: allocated, any, associated, is_contiguous, lbound, len, loc, min, move_alloc, present, size, &
+    storage_size, transfer, ubound
 end module oxacc_intrinsics
 
 module oxacc_support

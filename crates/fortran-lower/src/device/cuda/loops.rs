@@ -3,7 +3,7 @@
 
 use oxacc_fortran_sema::{self as sema, Result};
 use oxacc_fortran_syntax::ast::{self, KernelLoop};
-use oxacc_ir::{self as ir, Construct, Expr, LoopDirective, LoopMode, Queue, Region, StmtKind};
+use oxacc_ir::{self as ir, Construct, DataRef, Expr, LoopDirective, LoopMode, Queue, Region, StmtKind};
 use oxacc_source::{Code, Diagnostic, Span};
 
 use crate::device::Lowerer;
@@ -50,10 +50,14 @@ impl Lowerer<'_> {
         stream: Option<&ast::Expr>,
     ) -> Result<(Region, Queue)> {
         let queue = self.stream(stream)?;
-        let region = self.region_of(value.span, Construct::Kernels, &[], |lowerer| {
+        self.take_host_elements();
+        let mut region = self.region_of(value.span, Construct::Kernels, &[], |lowerer| {
             let (_, result) = lowerer.outside_scalar("result", value.ty, address, false)?;
             lowerer.assign_object(&result, value)
         })?;
+        // This is host code, to which OpenACC's copies mean nothing.
+        region.firstprivates =
+            self.host_scalars().into_iter().map(|var| DataRef::whole(var, value.span)).collect();
         Ok((region, queue))
     }
 

@@ -29,6 +29,19 @@ impl Terms {
         Terms { array: line(&self.array), mask: self.mask.as_ref().map(line) }
     }
 
+    /// For `maxval` or `minval`, which give a finite number if there are no terms, though all may be infinite.
+    fn start_of_search(&self, ty: &Type, is_least: bool) -> Expr {
+        let [finite, infinite] = [false, true].map(|may_be_infinite| extreme(ty, is_least, may_be_infinite));
+        if self.mask.is_some() || ty.is_integer() {
+            return finite;
+        }
+        Expr::select(
+            Expr::binary(BinaryOp::Greater, index::size(&self.array.extents), int(0)),
+            infinite,
+            finite,
+        )
+    }
+
     /// One result for each line along `dimension`.
     fn along(
         self,
@@ -148,8 +161,8 @@ impl Lowerer<'_> {
             Any => (BinaryOp::Or, truth(false)),
             Parity => (BinaryOp::NotEquivalent, truth(false)),
             Product => (BinaryOp::Multiply, number(1, ty)),
-            Maxval => (BinaryOp::Max, extreme(ty, true, false)),
-            Minval => (BinaryOp::Min, extreme(ty, false, false)),
+            Maxval => (BinaryOp::Max, terms.start_of_search(ty, true)),
+            Minval => (BinaryOp::Min, terms.start_of_search(ty, false)),
             Iall => (BinaryOp::BitAnd, number(-1, ty)),
             Iany => (BinaryOp::BitOr, number(0, ty)),
             Iparity => (BinaryOp::BitXor, number(0, ty)),

@@ -1,7 +1,7 @@
 //! A `!$cuf kernel do` loop cannot use the host's arrays, but it may read one element throughout: `do k = 1, n(3)`.
 
 use oxacc_fortran_sema::{Attributes, Designator, Result};
-use oxacc_ir::{Storage, VisibleClause};
+use oxacc_ir::{Storage, VarId, VisibleClause};
 
 use super::Capture;
 use crate::device::object::Object;
@@ -27,6 +27,19 @@ impl Lowerer<'_> {
         }
         self.site().elements.get_or_insert_default().push(Capture { path, var, object: object.clone() });
         Ok(Some(object))
+    }
+
+    /// The numbers in the host's memory that the region uses, with those elements.
+    pub(in crate::device) fn host_scalars(&self) -> Vec<VarId> {
+        let Some(site) = &self.frame.site else { return Vec::new() };
+        let is_hosts = |Capture { path, var, .. }: &&Capture| {
+            let variable = &self.unit.vars[*var];
+            site.used.contains(var)
+                && !variable.is_array()
+                && variable.ty.is_primitive()
+                && !self.sema.residence(path.0.iter().map(|step| step.symbol)).is_on_device()
+        };
+        site.captures.iter().chain(site.elements.iter().flatten()).filter(is_hosts).map(|it| it.var).collect()
     }
 
     fn element_path(&mut self, designator: &Designator) -> Result<Option<Path>> {

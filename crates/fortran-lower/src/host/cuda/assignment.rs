@@ -111,6 +111,15 @@ impl<'a> Host<'a, '_> {
         from: &Side,
         is_copy: bool,
     ) -> Result<()> {
+        if let Some(lent) =
+            [to, from].iter().find(|it| self.sema.residence_of_actual(&it.typed) != it.residence)
+        {
+            let message =
+                format!("a copy to or from device data cannot take `{}` from `use_device`", lent.syntax);
+            return Err(Diagnostic::error(lent.syntax.span, message)
+                .coded(Code::CUDA_ON_HOST)
+                .with_help("make the assignment in a `kernels` region instead"));
+        }
         if from.typed.rank != 0 && from.typed.rank != to.typed.rank {
             let message =
                 format!("a value of rank {} is assigned to rank {}", from.typed.rank, to.typed.rank);
@@ -130,7 +139,10 @@ impl<'a> Host<'a, '_> {
         };
         at.afterwards(|block| {
             let fit = match self.reallocated_holder(to, from) {
-                Some(holder) => self.reallocation(block, &holder, source.rank, to.syntax.span)?,
+                Some(holder) => {
+                    let keeper = (is_copy && self.may_be_alias(from)).then_some(to.typed.ty);
+                    self.reallocation(block, &holder, source.rank, keeper, to.syntax.span)?
+                }
                 None => String::new(),
             };
             self.copy(block, &target, &source, &fit, to.syntax.span);
@@ -151,6 +163,11 @@ impl<'a> Host<'a, '_> {
             && is_regular(&to.typed)
             && is_regular(&from.typed)
             && !may_free_source
+    }
+
+    fn may_be_alias(&self, side: &Side) -> bool {
+        let mut parts = side.typed.designator().into_iter().flat_map(|designator| &designator.parts);
+        parts.any(|part| self.sema.symbol(part.symbol).has(Attributes::POINTER | Attributes::ASSOCIATE))
     }
 
     /// The target, if the assignment may allocate it.

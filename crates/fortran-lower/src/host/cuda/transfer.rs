@@ -6,7 +6,7 @@ use oxacc_source::{Code, Diagnostic, Span};
 
 use super::uses::Prologue;
 use crate::host::Host;
-use crate::host::block::Block;
+use crate::host::block::{Block, deferred_shape};
 use crate::host::operands::{descriptor_address, string_literal};
 
 /// The names that stand for the two ends of a copy.
@@ -77,11 +77,13 @@ impl<'a> Host<'a, '_> {
 
     /// Code that does what assignment does to an allocatable, for a source of this rank at [`FROM`]. One that
     /// shrinks keeps its room: NVIDIA's compiler leaves it as it is, and programs pad arrays for cuFFT that way.
+    /// If the source may lie in the old array, `kept` is its type, and it lasts until the block ends.
     pub(super) fn reallocation(
         &self,
         block: &mut Block<'a>,
         holder: &Holder,
         rank: u8,
+        kept: Option<sema::Type>,
         span: Span,
     ) -> Result<String> {
         let (name, earlier) = (&holder.text, block.take_statements());
@@ -91,7 +93,14 @@ impl<'a> Host<'a, '_> {
             let differs = (1..=rank).map(|d| format!("{size}({name}, {d}, 8) /= {size}({FROM}, {d}, 8)"));
             let differs = Vec::from_iter(differs).join(" .or. ");
             block.push(format!("if ({allocated}({name})) then\n{ROOM} = {size}({name}, kind=8)"));
-            block.push(format!("if ({differs}) deallocate({name})\nend if"));
+            let release = match kept.and_then(|ty| block.type_text(ty)) {
+                Some(ty) => {
+                    block.declare(format!("{ty}, allocatable, target :: oxacc_old{}", deferred_shape(rank)));
+                    format!("call {}({name}, oxacc_old)", block.intrinsic("move_alloc"))
+                }
+                None => format!("deallocate({name})"),
+            };
+            block.push(format!("if ({differs}) {release}\nend if"));
         }
         let allocation = allocation_like_source(block, name, rank);
         block.push(format!("if (.not. {allocated}({name})) then\n{allocation}"));

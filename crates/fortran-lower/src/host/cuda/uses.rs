@@ -205,6 +205,7 @@ impl<'a> Host<'a, '_> {
         if is_reduction(whole)
             && at.may_copy
             && self.holds_device_array(expr)
+            && !self.calls_function(expr)
             && self.reduce_on_device(at, whole, None).is_ok()
         {
             return Ok(());
@@ -248,6 +249,14 @@ impl<'a> Host<'a, '_> {
         let mut found = Vec::new();
         arrays(self, expr, &mut found);
         !found.is_empty() && found.into_iter().all(Residence::is_on_device)
+    }
+
+    /// Whether it calls one of the user's for a host value. On the device, that would not see the host's variables.
+    fn calls_function(&self, expr: &Expr) -> bool {
+        let is_call = matches!(expr.kind, ExprKind::Apply { .. })
+            && self.typed(expr).is_some_and(|typed| matches!(typed.kind, sema::ExprKind::Call(_)));
+        is_call && !self.holds_device_array(expr)
+            || expr.children().into_iter().any(|child| self.calls_function(child))
     }
 
     /// Fails if the operands hold something that only the host can evaluate.
