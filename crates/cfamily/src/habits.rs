@@ -22,6 +22,8 @@ pub struct Habits {
     pub decayed: HashSet<Cursor>,
     /// The `restrict` pointers from which host code makes other pointers, or that its lambdas name.
     pub copied: HashSet<Path>,
+    /// Those that host code passes to a function of the user's.
+    pub passed: HashSet<Path>,
     /// Those that something but their initialiser may set, or that a clause makes private.
     pub changed: HashSet<Cursor>,
     /// Those that are read outside the `for` loops that start by setting them.
@@ -43,12 +45,13 @@ impl Habits {
         }
         habits.note_keepers(tree);
         let pointers = tree.nodes().filter(|node| node.is_expression() && node.ty().is_restrict());
-        let is_copied = |node: &Node| {
-            !node.is_in_clause()
-                && !node.is_in_region()
-                && (node.is_in_lambda() || node.is_stored_in_pointer())
-        };
-        habits.copied = pointers.filter(is_copied).filter_map(Node::path).collect();
+        for pointer in pointers.filter(|node| !node.is_in_clause() && !node.is_in_region()) {
+            if pointer.is_in_lambda() || pointer.is_stored_in_pointer() {
+                habits.copied.extend(pointer.path());
+            } else if pointer.is_passed() {
+                habits.passed.extend(pointer.path());
+            }
+        }
         habits
     }
 
@@ -130,6 +133,16 @@ impl Node<'_> {
                 _ => user.kind() == CXCursor_VarDecl,
             };
             value.parent().is_some_and(|user| is_stored(user) && number(user.ty()).is_none())
+        })
+    }
+
+    /// Whether it is part of an argument that may hold a pointer, in a call that the system's headers do not declare.
+    fn is_passed(self) -> bool {
+        let mut values = [self].into_iter().chain(self.ancestors()).take_while(|value| value.is_expression());
+        values.any(|value| {
+            let is_systems = |call: Node| call.targets().first().is_some_and(|it| it.is_in_system_header());
+            let is_users_call = |user: Node| user.kind() == CXCursor_CallExpr && !is_systems(user);
+            number(value.ty()).is_none() && value.parent().is_some_and(is_users_call)
         })
     }
 

@@ -304,7 +304,15 @@ impl Scope<'_, '_> {
             Holder::Pointer
                 if object.ty.is_restrict() && !object.path.as_ref().is_some_and(has_other_name) =>
             {
-                Aliasing::None
+                // Other code may have made copies, which cannot be `restrict` too.
+                let is_own = |path: &Path| path.members.is_empty() && !self.habits.passed.contains(path);
+                let is_local = root
+                    .is_some_and(|root| !root.has_static_storage() && !root.written_type().is_reference());
+                if is_local && object.path.as_ref().is_some_and(is_own) {
+                    Aliasing::None
+                } else {
+                    Aliasing::Target
+                }
             }
             Holder::Itself if root.is_some_and(is_unshared_array) => Aliasing::None,
             Holder::Itself if is_direct && (is_lent || object.is_aggregate(shape)) => Aliasing::Target,

@@ -253,8 +253,14 @@ impl Scope<'_, '_> {
         let Count { counter, first, last, step, is_upward, index } = count;
         let (id, directive) = (self.file.unit.new_loop(), direction.directive);
         let mut counted = Loop { id, index: counter, first, last, step, body, directive };
-        let start = (!direction.is_covered && header.may_start_wrapped())
-            .then(|| [counted.first.clone(), counted.last.clone()]);
+        let mut start =
+            header.may_start_wrapped().then(|| (counted.first.clone(), starts_in_range(&counted)));
+        // A test around it would keep a loop from being a kernel's own, or from collapsing.
+        let is_bare =
+            direction.is_covered && (counted.directive.is_none() || self.is_host_expression(header.first));
+        if let Some((first, condition)) = start.take_if(|_| is_bare) {
+            counted.first = Expr::select(condition, first, counted.last.clone() + 1);
+        }
         let kind = if direction.is_covered || keeps_bounds(&self.file.unit, &counted) {
             StmtKind::Loop(Box::new(counted))
         } else {
@@ -271,17 +277,11 @@ impl Scope<'_, '_> {
         };
         match start {
             None => self.push_loop(kind, node, out),
-            // As an unsigned number, a negative start lies past the bound.
-            Some([first, last]) => {
-                let zero = Expr::int(0, first.ty.clone());
-                let condition = Expr::binary(
-                    BinaryOp::Or,
-                    Expr::binary(BinaryOp::GreaterOrEqual, first.clone(), zero.clone()),
-                    Expr::binary(BinaryOp::Less, last, zero),
-                );
+            Some((first, condition)) => {
                 let mut then = Vec::new();
                 self.push_loop(kind, node, &mut then);
-                let start = self.is_read_later(header).then(|| StmtKind::Assign(counter.into(), first));
+                let is_read = !direction.is_covered && self.is_read_later(header);
+                let start = is_read.then(|| StmtKind::Assign(counter.into(), first));
                 let otherwise = Vec::from_iter(start.map(|kind| kind.at(node.span())));
                 out.push(StmtKind::If { condition, then, otherwise }.at(node.span()));
             }
@@ -358,4 +358,14 @@ fn merged(outer: LoopDirective, inner: LoopDirective) -> LoopDirective {
         reductions: [outer.reductions, inner.reductions].concat(),
         ..outer
     }
+}
+
+/// As an unsigned number, a negative start lies past the bound.
+fn starts_in_range(counted: &Loop) -> Expr {
+    let zero = Expr::int(0, counted.first.ty.clone());
+    Expr::binary(
+        BinaryOp::Or,
+        Expr::binary(BinaryOp::GreaterOrEqual, counted.first.clone(), zero.clone()),
+        Expr::binary(BinaryOp::Less, counted.last.clone(), zero),
+    )
 }

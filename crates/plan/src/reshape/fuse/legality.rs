@@ -10,7 +10,7 @@ use oxacc_source::Span;
 use super::body::{in_space, nested};
 use super::member::Member;
 use super::space::Space;
-use crate::analysis::aliasing::may_overlap;
+use crate::analysis::aliasing::reachability;
 use crate::analysis::dependence::{Apart, Assumptions, DependenceTest};
 use crate::analysis::nests::as_loop;
 use crate::analysis::references::{Reference, References};
@@ -109,7 +109,7 @@ fn unforeseen_overlaps(unit: &Unit, members: &[Member]) -> Apart {
         for written in writer.uses.outputs().filter(is_aggregate) {
             let is_doubtful = |&other: &VarId| {
                 let [a, b] = [written, other].map(|var| &unit.vars[var]);
-                other != written && (unit.language == Language::Fortran || may_overlap(unit, a, b))
+                other != written && (unit.language == Language::Fortran || may_meet(a, b))
             };
             pairs.extend(
                 used.iter()
@@ -120,6 +120,15 @@ fn unforeseen_overlaps(unit: &Unit, members: &[Member]) -> Apart {
         }
     }
     pairs
+}
+
+/// In C, `restrict` and types say less across nests than within one: two members of one name may be one pointer, and
+/// a workspace may hold another type each time.
+fn may_meet(a: &Var, b: &Var) -> bool {
+    let is_indirect = |var: &Var| {
+        reachability(var) == Aliasing::Pointer || var.host().is_some_and(|host| host.pointer.is_some())
+    };
+    [a, b].into_iter().all(|var| reachability(var) != Aliasing::None) && (is_indirect(a) || is_indirect(b))
 }
 
 /// A loop around `body`, for analysis only.

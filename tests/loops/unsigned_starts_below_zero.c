@@ -1,0 +1,50 @@
+// An unsigned loop that starts at `0 - 1` makes no trips, wherever it stands, and leaves its neighbours theirs.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 100 };
+
+static void expect(const char *name, const int *x, int count, int wanted) {
+  int sum = 0;
+  for (int i = 0; i < count; i++) sum += x[i];
+  if (sum != wanted) printf("%s: %d, not %d\n", name, sum, wanted), exit(1);
+}
+
+static void neighbours(unsigned lo, unsigned n) {
+  int a[N] = {0}, b[N] = {0};
+#pragma acc data copy(a, b)
+  {
+#pragma acc parallel loop
+    for (unsigned i = lo; i < n; i++) a[i] = 1;
+#pragma acc parallel loop
+    for (unsigned i = lo - 1; i < n; i++) b[i] = 1;
+  }
+  expect("the first of two", a, N, n - lo);
+  expect("the second of two", b, N, lo ? n - lo + 1 : 0);
+}
+
+static void wide(size_t lo, size_t n) {
+  int alone[N] = {0}, collapsed[2 * N] = {0}, inner[N] = {0};
+#pragma acc parallel loop copy(alone)
+  for (size_t i = lo - 1; i < n; i++) alone[i] = 1;
+  expect("alone", alone, N, lo ? n - lo + 1 : 0);
+
+#pragma acc parallel loop collapse(2) copy(collapsed)
+  for (int j = 0; j < 2; j++)
+    for (size_t i = lo - 1; i < n; i++) collapsed[j * N + i] = 1;
+  expect("collapsed", collapsed, 2 * N, lo ? 2 * (n - lo + 1) : 0);
+
+#pragma acc parallel loop gang copy(inner)
+  for (size_t j = 0; j < n; j++) {
+    int trips = 0;
+#pragma acc loop vector reduction(+ : trips)
+    for (size_t i = j - 1; i <= j + 1; i++) trips++;
+    inner[j] = trips;
+  }
+  expect("inner", inner, N, 3 * (n - 1));
+}
+
+int main(void) {
+  for (unsigned lo = 0; lo < 3; lo++) neighbours(lo, N), wide(lo, N);
+  puts("PASS");
+}
