@@ -8,13 +8,14 @@ use crate::extract::{self, Root};
 use crate::host::{self, cpu};
 use crate::llvm::{Machine, Module, Session};
 use crate::record::Record;
-use crate::{Error, Level, Options, Output, marks, threads};
+use crate::{Core, Error, Level, Options, Output, marks, threads};
 
 /// Compiles what clang made of one file with [`crate::CLANG_FLAGS`].
 pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> {
     let session = Session::new()?;
     let host = session.read(bitcode)?;
     host.set_file_name(&options.file_name);
+    host::tables::copy_from_constants(&host);
     let has_gpu_code = options.device.gpu || options.device.check;
     let gpu_forms = marks::take_gpu_forms(&host, options.tag, has_gpu_code)?;
     let cpu_forms = marks::take_cpu_forms(&host, options.tag)?;
@@ -28,12 +29,14 @@ pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> 
         let (sender, from_device) = mpsc::channel();
         let build = move || device.map_or(Ok(Vec::new()), |device| device.build(options, sender));
         let wait_for_images = threads::start(scope, build)?;
+        let core = Core::claim();
         let object = optimize(&host, &cpu_forms, options, &machine).and_then(|cpu_remarks| {
             // Nothing comes if there is no device code, or if it has errors. Those are reported first.
             from_device.iter().take(1).try_for_each(|part| part.add_to(&host))?;
             Record::STAMP.embed(&host);
             Ok((host::object(&host, &machine)?, cpu_remarks))
         });
+        drop(core);
         let (images, (object, cpu_remarks)) = (wait_for_images()?, object?);
         let mut output = Output::new(object, images)?;
         output.remarks.extend(cpu_remarks.filter(|_| !has_gpu_code));

@@ -29,6 +29,7 @@ pub use link::link_device;
 pub use llvm::load;
 pub use names::FileTag;
 pub use options::{CLANG_FLAGS, Device, Host, LINE_TABLES_FLAG, Level, Options};
+pub use threads::Core;
 
 pub struct Output {
     /// An ELF object for the host.

@@ -52,13 +52,24 @@ OX_INLINE void ox_sync_worker(void) {
   else ox_sync_warp(ox_worker().mask);
 }
 
-/* Fills `into` with the `bytes` that lane `from` of the group has at `value`. */
+/* `ox_shuffle_word` for at most four bytes in memory. */
+OX_INLINE void ox_shuffle_part(unsigned mask, int lane, char *into, const char *value, long bytes) {
+  unsigned word = 0;
+  __builtin_memcpy(&word, value, bytes);
+  word = ox_shuffle_word(mask, word, lane);
+  __builtin_memcpy(into, &word, bytes);
+}
+
+/* Fills `into` with the `bytes` that lane `from` of the group has at `value`. A number needs no loop, which would keep
+   it in memory through most of LLVM's passes, and slow them. */
 OX_INLINE void ox_shuffle(OxLanes lanes, int from, void *into, const void *value, long bytes) {
-  for (long done = 0; done < bytes; done += 4) {
-    unsigned word = 0;
-    __builtin_memcpy(&word, (const char *)value + done, ox_min(4L, bytes - done));
-    word = ox_shuffle_word(lanes.mask, word, (lanes.first + from) & 31);
-    __builtin_memcpy((char *)into + done, &word, ox_min(4L, bytes - done));
+  int lane = (lanes.first + from) & 31;
+  if (bytes <= 8) {
+    ox_shuffle_part(lanes.mask, lane, (char *)into, (const char *)value, bytes < 4 ? bytes : 4);
+    if (bytes > 4) ox_shuffle_part(lanes.mask, lane, (char *)into + 4, (const char *)value + 4, bytes - 4);
+  } else {
+    for (long done = 0; done < bytes; done += 4)
+      ox_shuffle_part(lanes.mask, lane, (char *)into + done, (const char *)value + done, ox_min(4L, bytes - done));
   }
 }
 

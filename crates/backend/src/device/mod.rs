@@ -32,7 +32,9 @@ pub fn prepare(module: &Module, roots: &[&str], machine: &Machine) -> Result<(),
             function.add_flag(NO_SPECULATIVE_LOADS);
         }
         // Any call may reach a barrier, which must not be copied into the arms of a branch.
-        function.add_flag("convergent");
+        if !blocks::COORDINATES.contains(&function.name().as_str()) {
+            function.add_flag("convergent");
+        }
         function.add_flag("nounwind");
     }
     machine.run(module, "function(lower-invoke,unreachableblockelim)")?;

@@ -249,7 +249,9 @@ fn flags_of(&Located { instruction, event, .. }: &Located, is_own: bool) -> u32 
             && (!is_own || is_private(root_of(user.operands()[1])))
     };
     let only_copies = match event {
-        Event::Load => instruction.users().iter().all(stores_it),
+        Event::Load => {
+            instruction.users().iter().all(|user| stores_it(user) || only_shuffles(*user, instruction))
+        }
         _ => matches!(event, Event::Copy),
     };
     let flags = [
@@ -258,6 +260,20 @@ fn flags_of(&Located { instruction, event, .. }: &Located, is_own: bool) -> u32 
         (only_copies, COPYING_ACCESS),
     ];
     flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum()
+}
+
+/// Whether `user` only offers the bits of `value` to other lanes, which need not take them.
+fn only_shuffles(user: Value, value: Value) -> bool {
+    use Opcode::*;
+    match user.opcode() {
+        Some(LLVMBitCast | LLVMTrunc | LLVMZExt | LLVMLShr) => {
+            user.users().into_iter().all(|next| only_shuffles(next, user))
+        }
+        _ => {
+            user.callee().is_some_and(|callee| callee.name() == "ox_shuffle_word")
+                && user.operands()[1] == value
+        }
+    }
 }
 
 /// What an address is an offset from.

@@ -8,7 +8,7 @@ use std::thread;
 use super::{Generator, Image, Libdevice, Supplies, machine_for};
 use crate::embed::Ptx;
 use crate::llvm::Module;
-use crate::{Device, Error, names, threads};
+use crate::{Core, Device, Error, names, threads};
 
 const MOST_THREADS: usize = 8;
 /// More would even out the threads' work, but each costs a copy of the module.
@@ -19,7 +19,7 @@ pub struct Batch<'a> {
     bitcode: Vec<u8>,
     images: &'a [Image<'a>],
     shares: Vec<Vec<&'a Image<'a>>>,
-    threads: usize,
+    cores: usize,
 }
 
 impl<'a> Batch<'a> {
@@ -30,11 +30,11 @@ impl<'a> Batch<'a> {
             let size = module.function(image.form).map(|form| form.instructions().len());
             (names::is_general(image.form), Reverse(size))
         });
-        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-        let count = images.len().min(threads * SHARES_FOR_EACH_THREAD);
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let count = images.len().min(cores.min(MOST_THREADS) * SHARES_FOR_EACH_THREAD);
         let shares = (0..count).map(|first| ordered[first..].iter().step_by(count).copied().collect());
         let bitcode = if images.is_empty() { Vec::new() } else { module.bitcode() };
-        Batch { bitcode, images, shares: shares.collect(), threads: threads.min(count) }
+        Batch { bitcode, images, shares: shares.collect(), cores }
     }
 
     /// `meanwhile` runs on this thread while others make the PTX.
@@ -46,14 +46,18 @@ impl<'a> Batch<'a> {
     ) -> Result<(T, Vec<Ptx>), Error> {
         let (libdevice, queue) = (&Libdevice::at(supplies.libdevice), Mutex::new(self.shares.iter()));
         let work = || {
-            let shares = std::iter::from_fn(|| queue.lock().ok()?.next().map(Vec::as_slice));
+            let _core = Core::one_of(self.cores);
+            let mut shares = std::iter::from_fn(|| queue.lock().ok()?.next().map(Vec::as_slice)).peekable();
+            if shares.peek().is_none() {
+                return Ok(Vec::new());
+            }
             let [machine, quick_machine] = [true, false].map(|optimizes| machine_for(settings, 0, optimizes));
             Generator { machine: machine?, quick_machine: quick_machine?, settings, libdevice, supplies }
                 .generate(&self.bitcode, shares)
         };
         thread::scope(|scope| {
-            let workers =
-                (0..self.threads).map(|_| threads::start(scope, work)).collect::<Result<Vec<_>, _>>()?;
+            let count = self.shares.len().min(self.cores).min(MOST_THREADS);
+            let workers = (0..count).map(|_| threads::start(scope, work)).collect::<Result<Vec<_>, _>>()?;
             let outcome = meanwhile()?;
             let mut made = HashMap::new();
             for wait_for_images in workers {

@@ -8,6 +8,7 @@ mod early;
 pub mod maths;
 mod motion;
 mod neighbours;
+mod passes;
 pub mod remarks;
 mod reuse;
 mod spaces;
@@ -32,12 +33,6 @@ const TARGETS: [(u32, u32); 8] =
 
 /// Parameters of more than this many bytes need this PTX.
 const LARGE_PARAMETERS: (u64, u32) = (4096, 81);
-
-/// For general forms, which seldom run. NVIDIA's assembler does most of the rest itself.
-const QUICK_PASSES: &str = "nvvm-reflect,function(nvvm-intr-range),\
-    cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce,\
-    function(loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa,early-cse<memssa>,\
-    instcombine<no-verify-fixpoint>,simplifycfg)";
 
 /// Later passes regroup the sums in the items' subscripts, and forget that those do not overflow.
 const WRITE_OUT_ITEMS: &str = "function(loop(loop-rotate,loop-unroll-full),sroa,early-cse)";
@@ -123,7 +118,8 @@ impl Generator<'_> {
         loop {
             self.link_libraries(module)?;
             self.set_interface(module, image);
-            self.machine.run(module, if is_general { QUICK_PASSES } else { "default<O3>" })?;
+            let optimize = if is_general { passes::optimize_general } else { passes::optimize_fast };
+            optimize(module, &self.machine)?;
             if !maths::has_unbound(module) {
                 break;
             }

@@ -20,7 +20,11 @@ pub fn narrow_first(ptx: &str) -> String {
             false => store[0].to_owned(),
         }
     };
-    STORE.replace_all(ptx, narrowed).into_owned()
+    // The pattern is slow to search with.
+    let lines = ptx.split_inclusive('\n');
+    lines
+        .map(|line| if line.contains("\tst.") { STORE.replace_all(line, narrowed) } else { line.into() })
+        .collect()
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ mod passes;
 mod prefetch;
 mod streams;
 mod subscripts;
+pub mod tables;
 mod totals;
 mod vector_maths;
 mod widths;

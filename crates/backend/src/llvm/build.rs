@@ -119,6 +119,10 @@ impl<'s> Builder<'s> {
         ffi!(LLVMBuildStore(self.raw(), value.0, address.0));
     }
 
+    pub fn copy_bytes(&self, to: Value<'s>, from: Value<'s>, bytes: Value<'s>) {
+        ffi!(LLVMBuildMemCpy(self.raw(), to.0, 1, from.0, 1, bytes.0));
+    }
+
     pub fn address(&self, contents: Type<'s>, base: Value<'s>, indices: &[Value<'s>]) -> Value<'s> {
         let (indices, count) = Value::raw_list(indices);
         Value::new(ffi!(LLVMBuildGEP2(self.raw(), contents.0, base.0, indices, count, UNNAMED)))

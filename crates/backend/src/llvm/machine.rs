@@ -13,8 +13,10 @@ use llvm_sys::support::LLVMParseCommandLineOptions;
 use super::{Module, UNNAMED};
 use crate::Error;
 
-const LLVM_COMMAND_LINE: [&CStr; 8] = [
+const LLVM_COMMAND_LINE: [&CStr; 9] = [
     c"oxacc",
+    // That would verify each module whenever it is read.
+    c"-disable-auto-upgrade-debug-info",
     // Without this, libdevice takes approximate square roots.
     c"-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
     // That pass turns a sum of 32-bit offsets into one of 64-bit ones, which costs a GPU twice the work.

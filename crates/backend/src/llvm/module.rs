@@ -13,7 +13,7 @@ use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInCon
 use llvm_sys::core::*;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
-use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout};
+use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 
 use super::{Linkage, Type, UNNAMED, Value, list};
 use crate::Error;
@@ -174,6 +174,22 @@ impl<'s> Module<'s> {
             outer.parts().pop().filter(|_| !outer.is_structure())
         });
         levels.map(|level| Some(self.size_of(level) as i64)).chain(std::iter::repeat(None))
+    }
+
+    /// The bytes that a `getelementptr` adds, if its indices are constants and none is negative.
+    pub fn constant_offset(&self, address: Value<'s>) -> Option<u64> {
+        let (mut level, mut offset) = (address.indexed_type().array(0), 0);
+        for index in &address.operands()[1..] {
+            let index = u32::try_from(index.as_signed()?).ok()?;
+            if level.is_structure() {
+                offset += ffi!(LLVMOffsetOfElement(LLVMGetModuleDataLayout(self.raw()), level.0, index));
+                level = level.parts()[index as usize];
+            } else {
+                level = level.parts().pop()?;
+                offset += u64::from(index) * self.size_of(level);
+            }
+        }
+        Some(offset)
     }
 
     /// A local variable in another address space.

@@ -73,6 +73,10 @@ impl<'s> Type<'s> {
         Value::new(ffi!(LLVMConstArray2(self.0, elements, count.into())))
     }
 
+    pub fn array(self, length: u64) -> Type<'s> {
+        Type::new(ffi!(LLVMArrayType2(self.0, length)))
+    }
+
     pub fn vector(self, lanes: u32) -> Type<'s> {
         Type::new(ffi!(LLVMVectorType(self.0, lanes)))
     }
@@ -113,6 +117,16 @@ impl<'s> Type<'s> {
 
     pub fn is_structure(self) -> bool {
         self.kind() == LLVMStructTypeKind
+    }
+
+    /// For a structure. It is empty if there is none.
+    pub fn name(self) -> String {
+        let name = ffi!(LLVMGetStructName(self.0));
+        if name.is_null() {
+            String::new()
+        } else {
+            ffi!(std::ffi::CStr::from_ptr(name)).to_string_lossy().into()
+        }
     }
 
     pub fn holds_pointer(self) -> bool {

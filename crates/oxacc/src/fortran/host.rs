@@ -42,6 +42,7 @@ impl File<'_> {
         object: &Path,
     ) -> Result<PathBuf> {
         let Build { options, runner, .. } = self.job.build;
+        let _core = oxacc_backend::Core::claim();
         let (mut gfortran, folder) = self.on_text("edited", text)?;
         gfortran.arg("-pipe").args(flags);
         gfortran.arg(options.stage.max(Stage::Check).flag()).arg("-o").arg(object);
