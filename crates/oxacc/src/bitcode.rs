@@ -68,9 +68,10 @@ impl<'a> BitcodeMaker<'a> {
         let entries = b"# 1 \"\" 1\n".repeat(open_headers(&self.opening));
         self.supply(1, &[&entries, &text[self.opening.len()..]].concat())?;
         meanwhile()?;
-        let output = self.run.take().expect("supplying starts it").clang.finish()?;
+        let bitcode = self.job.folder.join(BITCODE);
+        let output = self.run.take().expect("supplying starts it").clang.finish_at(&bitcode)?;
         match output.status.success() {
-            true => read(&self.job.folder.join(BITCODE)),
+            true => read(&bitcode),
             false => Err(self.fault(&output.stderr, source)),
         }
     }

@@ -12,7 +12,7 @@ use oxacc_source::SourceText;
 
 use crate::bitcode::BitcodeMaker;
 use crate::dependencies::without_file;
-use crate::failure::{Failure, FileContext, Result, report, show};
+use crate::failure::{Failure, Result, report, show};
 use crate::options::{CLANG_C, CLANG_CXX, PREPROCESSOR, Stage, Tools};
 use crate::pipeline::Job;
 use crate::process::Started;
@@ -128,22 +128,22 @@ impl<'a> File<'a> {
     }
 
     fn start_preprocessor(&self) -> Result<Started> {
-        // A pipe would fill while libclang loads.
-        let path = self.job.folder.join(PREPROCESSED);
-        let output = std::fs::File::create(&path).when("write", &path)?;
-        self.job.build.runner.start(self.on_users_file()?.args(["-E", "-dD"]).stdout(output))
+        let text = self.job.folder.join(PREPROCESSED);
+        self.job.build.runner.start(self.on_users_file()?.args(["-E", "-dD", "-o"]).arg(text))
     }
 
     /// The text with the macros in its directives expanded too, or `None` if it has no directive.
     fn expand_directives(&self, preprocessor: Started) -> Result<Option<Vec<u8>>> {
         let runner = &self.job.build.runner;
-        let first = preprocessor.finish()?;
-        let text = read(&self.job.folder.join(PREPROCESSED))?;
-        let Some(script) = oxacc_cfamily::directive_script(&text) else { return Ok(None) };
-        show(&first.stderr);
+        let path = self.job.folder.join(PREPROCESSED);
+        let first = preprocessor.finish_at(&path)?;
         if !first.status.success() {
+            show(&first.stderr);
             return Err(Failure::Reported);
         }
+        let text = read(&path)?;
+        let Some(script) = oxacc_cfamily::directive_script(&text) else { return Ok(None) };
+        show(&first.stderr);
         let mut second = Vec::new();
         if oxacc_cfamily::may_use_macros(&script) {
             let script = write(&self.job.folder, "directives", script)?;

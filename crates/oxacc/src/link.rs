@@ -1,7 +1,7 @@
 //! Links a program or a shared library.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -12,9 +12,9 @@ use oxacc_abi::{FOR_CHECK, FOR_GPU, FOR_HOST, FOR_MULTICORE, MANAGED_HEAP};
 use oxacc_ir::Language;
 
 use crate::failure::{Failure, Result, show};
-use crate::options::{Input, LINKER, MODULE_LIBRARIES, SourceKind, Stage, joined};
+use crate::options::{Input, LINKER, MODULE_LIBRARIES, Options, SourceKind, Stage, joined};
 use crate::pipeline::Build;
-use crate::process::{Gate, Started};
+use crate::process::Started;
 use crate::scratch::{publish, publish_file, read, write};
 use crate::support::{self, EXPORTS, FORTRAN_ARCHIVE, FORTRAN_LIBRARY, RUNTIME_ARCHIVE, SHARED_RUNTIME};
 use crate::toolchain::{self, GFORTRAN, host_compiler};
@@ -31,20 +31,28 @@ const CAUSES: &[(&[&str], &str)] = &[
     (&["undefined reference to `ox_"], "an object or library was built by another version of oxacc"),
 ];
 
-/// A link that has begun. Clang takes longer to start than to link, so it waits at a gate for the objects.
+/// A link that has begun. Clang takes longer to start and end than `ld` takes to link, so it is asked for `ld`'s
+/// command while the objects are being made.
 pub struct Link {
     arguments: Vec<OsString>,
     linked: PathBuf,
-    linker: Started,
-    gate: Gate,
+    question: Option<Started>,
 }
 
 impl Build {
-    /// A compile calls this once it has a core to spare. gfortran starts at once, and cannot wait.
+    /// A compile calls this once it has a core to spare. gfortran starts at once, and needs no head start.
     pub fn start_link(&self) -> Result<()> {
         let mut link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
-        if link.is_none() && self.options.stage == Stage::Link && self.language != Language::Fortran {
-            *link = Some(begin(self)?);
+        let Options { stage, verbose, .. } = self.options;
+        if link.is_none() && stage == Stage::Link && self.language != Language::Fortran && !verbose {
+            let Link { arguments, linked, .. } = begin(self)?;
+            // Clang looks for a file, unless it is only to pass its name on.
+            let unseen = arguments.iter().flat_map(|word| {
+                let is_to_come = Path::new(word).starts_with(self.runner.scratch.path());
+                is_to_come.then(|| "-Xlinker".into()).into_iter().chain([word.clone()])
+            });
+            let question = self.runner.start(linker(self, &Vec::from_iter(unseen), &linked)?.arg("-###"))?;
+            *link = Some(Link { arguments, linked, question: Some(question) });
         }
         Ok(())
     }
@@ -56,17 +64,27 @@ fn begin(build: &Build) -> Result<Link> {
         build.runner.scratch.folder("linked")?.join(name.file_name().unwrap_or(DEFAULT_OUTPUT.as_ref()));
     let mut arguments = users_inputs(build);
     arguments.extend(our_inputs(build, openmp_library(build, &arguments))?);
-    let (mut linker, gate) = (linker(build, &arguments, &linked)?, Gate::new()?);
-    linker.args((build.language != Language::Fortran).then(|| format!("@{}", gate.path())));
-    Ok(Link { linker: build.runner.start(&mut linker)?, arguments, linked, gate })
+    Ok(Link { arguments, linked, question: None })
+}
+
+/// What Clang would run, unless it has more to run or to say.
+fn lone_command(answer: Output) -> Option<Command> {
+    let [before, line] = answer.stderr.split_str("\n \"").collect::<Vec<_>>()[..] else { return None };
+    if !answer.status.success() || before.contains_str("warning: ") {
+        return None;
+    }
+    let mut words = shlex::bytes::split(&[b"\"", line].concat())?.into_iter().map(OsString::from_vec);
+    let mut command = Command::new(words.next()?);
+    command.args(words);
+    Some(command)
 }
 
 /// The sources' objects must exist by now.
 pub fn link(build: &Build) -> Result<()> {
     let begun = build.link.lock().unwrap_or_else(PoisonError::into_inner).take();
-    let Link { arguments, linked, linker: first, gate } = begun.map_or_else(|| begin(build), Ok)?;
-    drop(gate);
-    judge(first.finish()?)?;
+    let Link { arguments, linked, question } = begun.map_or_else(|| begin(build), Ok)?;
+    let direct = question.map(Started::finish).transpose()?.and_then(lone_command);
+    run(build, direct.map_or_else(|| linker(build, &arguments, &linked), Ok)?)?;
     let output = build.output_or(DEFAULT_OUTPUT.into());
     // A query such as `-Wl,--version` writes nothing.
     if !linked.exists() {
@@ -78,7 +96,7 @@ pub fn link(build: &Build) -> Result<()> {
         additions.extend(["-Xlinker".into(), joined("-rpath=$ORIGIN:", support::shared_runtime()?)]);
     }
     if !additions.is_empty() {
-        judge(build.runner.capture(&mut linker(build, &[additions, arguments].concat(), &linked)?)?)?;
+        run(build, linker(build, &[additions, arguments].concat(), &linked)?)?;
     }
     publish_file(&output, &linked)
 }
@@ -89,12 +107,12 @@ fn linker(build: &Build, arguments: &[OsString], linked: &Path) -> Result<Comman
     let switches = [(options.shared, "-shared"), (options.verbose, "-v")];
     linker.args(switches.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag));
     linker.args(options.flags_for(LINKER)).args(arguments).arg("-o").arg(linked);
-    // `judge` reads English, and in other locales `ld` is slow to match symbols against patterns.
-    linker.env("LC_ALL", "C").stdout(Stdio::inherit());
     Ok(linker)
 }
 
-fn judge(output: Output) -> Result<()> {
+fn run(build: &Build, mut linker: Command) -> Result<()> {
+    // Its messages are read in English, and in other locales `ld` is slow to match symbols against patterns.
+    let output = build.runner.capture(linker.env("LC_ALL", "C").stdout(Stdio::inherit()))?;
     show(&output.stderr);
     if output.status.success() {
         return Ok(());

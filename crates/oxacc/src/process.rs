@@ -6,7 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 
 use crate::failure::{Failure, FileContext, Result, show};
@@ -14,6 +16,8 @@ use crate::scratch::Scratch;
 
 /// Has glibc's heap grow in huge pages. Compilers and linkers spend a tenth of a short run on page faults.
 const HEAP_TUNABLES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608";
+
+const GLANCE: Duration = Duration::from_micros(500);
 
 pub struct Runner {
     pub scratch: Scratch,
@@ -72,6 +76,27 @@ impl Started {
     pub fn finish(mut self) -> Result<Output> {
         let child = self.child.take().expect("only finishing takes the child");
         judged(child.wait_with_output(), &self.program)
+    }
+
+    /// The same for Clang, whose `product` appears whole, and only if it succeeds. Its process takes a fifth of a
+    /// short run to end after that, and is waited for only if it has said something.
+    pub fn finish_at(mut self, product: &Path) -> Result<Output> {
+        loop {
+            let is_made = product.exists();
+            if self.speaks_or_ends_within(if is_made { Duration::ZERO } else { GLANCE }) {
+                return self.finish();
+            }
+            if let Some(child) = self.child.take_if(|_| is_made) {
+                _ = std::thread::Builder::new().spawn(|| child.wait_with_output());
+                return Ok(Output { status: ExitStatus::default(), stdout: Vec::new(), stderr: Vec::new() });
+            }
+        }
+    }
+
+    fn speaks_or_ends_within(&self, time: Duration) -> bool {
+        self.child.as_ref().and_then(|child| child.stderr.as_ref()).is_none_or(|messages| {
+            poll(&mut [PollFd::new(messages, PollFlags::IN)], time.try_into().ok().as_ref()) != Ok(0)
+        })
     }
 }
 
