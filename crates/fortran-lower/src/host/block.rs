@@ -109,8 +109,9 @@ impl<'a> Block<'a> {
         let uses =
             shadowed.iter().map(|name| format!("use oxacc_intrinsics, only: oxacc_{name} => {name}\n"));
         let intrinsics = plain.iter().map(|name| format!("intrinsic :: {name}\n"));
-        let head: String =
-            mentions.chain(["block\nuse oxacc_support\n".to_owned()]).chain(uses).chain(intrinsics).collect();
+        // OpenMP takes a `block` that directly follows its directive for the whole construct.
+        let start = "continue\nblock\nuse oxacc_support\n".to_owned();
+        let head: String = mentions.chain([start]).chain(uses).chain(intrinsics).collect();
         head + &self.declarations + &self.statements
     }
 
