@@ -1,8 +1,12 @@
 ! A region sees the bounds and strides that the host does, however an allocatable or an assumed-shape array lies.
 module shapes
   implicit none
+  type point
+    real :: x, height
+  end type
   type grid
     real, allocatable :: cells(:, :)
+    real, pointer :: heights(:) => null()
   end type
 contains
   subroutine check_assumed(x)
@@ -43,6 +47,7 @@ program bounds_from_descriptors
   implicit none
   real, allocatable :: a(:, :)
   type(grid) :: it
+  type(point), target :: points(3)
   integer :: i
 
   allocate (a(-1:6, 3:9))
@@ -53,10 +58,17 @@ program bounds_from_descriptors
   call check_assumed(a(2:2, 9:3:-1))
   call check_assumed(a(4:3, :))
   !$acc end data
+  call check_assumed(reshape([real ::], [3, 0]))
 
   call check_component(it)
   allocate (it%cells(-4:-2, 7:8), source=1.0)
   call check_component(it)
+  ! From here on, gfortran would pass a copy of any of its arrays.
+  it%heights => points%height
+  !$acc kernels copy(it%cells)
+  it%cells(-4, 7) = 2
+  !$acc end kernels
+  if (it%cells(-4, 7) /= 2) error stop 'a component beside a pointer'
   deallocate (it%cells)
   call check_component(it)
   allocate (it%cells(5:2, 7:9))

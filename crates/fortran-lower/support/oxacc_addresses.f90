@@ -49,17 +49,17 @@ integer(8) function oxacc_descriptor(x)
   oxacc_descriptor = loc(x)
 end function oxacc_descriptor
 
-! Likewise for an allocatable or assumed-shape array. `request` holds its rank and a count of pairs. Each pair says
-! which of `operands` is to get which of the facts: the descriptor's address, whether it is allocated, the data's
-! address, and then each dimension's lower bound, extent and stride.
+! Likewise for an allocatable or assumed-shape array. `request` holds its rank, 1 if it is allocatable, and a count of
+! pairs. Each pair says which of `operands` is to get which of the facts: the descriptor's address, whether it is
+! allocated, the data's address, and then each dimension's lower bound, extent and stride.
 subroutine oxacc_read_descriptor(x, request, operands)
   implicit none
   integer(8), intent(in), target :: x(*)
-  integer(8), intent(in) :: request(2, 0:*)
+  integer(8), intent(in) :: request(*)
   integer(8), intent(inout) :: operands(*)
   integer(8) :: facts(3 + 3*15), d, pair
   facts(1:3) = [loc(x), 1_8, x(1)]
-  do d = 1, request(1, 0)
+  do d = 1, request(1)
     associate (stride => x(3*d + 3), lower => x(3*d + 4), upper => x(3*d + 5))
       ! gfortran takes a stride of 0 for 1.
       facts(3*d + 1:3*d + 3) = [lower, upper - lower + 1, merge(stride, 1_8, upper > lower .and. stride /= 0)]
@@ -69,8 +69,9 @@ subroutine oxacc_read_descriptor(x, request, operands)
       end if
     end associate
   end do
-  do pair = 1, request(2, 0)
-    if (x(1) /= 0 .or. request(2, pair) == 1) operands(request(1, pair)) = facts(request(2, pair))
+  if (request(2) == 1 .and. x(1) == 0) facts(2:) = 0
+  do pair = 1, request(3)
+    operands(request(2*pair + 2)) = facts(request(2*pair + 3))
   end do
 end subroutine oxacc_read_descriptor
 

@@ -143,7 +143,8 @@ impl Probe<'_, '_> {
         Ok(())
     }
 
-    /// A pointer or a target may lead to components, which gfortran would copy.
+    /// gfortran copies what may be an array's components: a pointer, a target, and any part of a variable in which a
+    /// pointer has been aimed at those.
     fn can_pass_descriptor(&self, path: &Path, variable: Variable) -> bool {
         let last = self.block.sema.symbol(path.last());
         let is_passed_whole = match variable.shape {
@@ -151,7 +152,7 @@ impl Probe<'_, '_> {
             Shape::AssumedShape => !last.has(Attributes::TARGET),
             _ => false,
         };
-        is_passed_whole && self.is_plain(path, variable)
+        is_passed_whole && path.0.len() == 1 && self.is_plain(path, variable)
     }
 
     fn read_descriptor(&mut self, name: &str, variable: Variable) {
@@ -184,8 +185,9 @@ impl Probe<'_, '_> {
              {ty}, {attribute}target, intent(in) :: oxacc_x{}\n\
              integer(8), intent(in) :: oxacc_request(*)\ninteger(8), intent(inout) :: oxacc_into(*)\n\
              end subroutine\nend interface\n\
-             call oxacc_read_descriptor({name}, [integer(8) :: {rank}, {}{}], {})\nend block",
+             call oxacc_read_descriptor({name}, [integer(8) :: {rank}, {}, {}{}], {})\nend block",
             deferred_shape(rank),
+            u8::from(is_allocatable),
             request.len(),
             request.concat(),
             self.array
