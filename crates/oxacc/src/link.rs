@@ -117,6 +117,9 @@ fn run(build: &Build, mut linker: Command) -> Result<()> {
     if output.status.success() {
         return Ok(());
     }
+    if output.stderr.is_empty() {
+        return Err(Failure::new(format!("{} failed", linker.get_program().display())));
+    }
     if output.stderr.contains_str("undefined reference to `__cuda") {
         let help = "link with -cuda, and set CUDA_HOME to a toolkit that has libcudart";
         return Err(Failure::with_help("an object from nvcc needs CUDA's runtime library", help));

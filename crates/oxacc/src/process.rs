@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 
@@ -28,6 +29,8 @@ pub struct Runner {
 pub struct Started {
     program: PathBuf,
     child: Option<Child>,
+    /// Whether Clang has been told to write its output under the final name.
+    writes_in_place: bool,
 }
 
 /// An empty file whose readers wait until this is dropped. So a program can start before its input exists.
@@ -58,7 +61,8 @@ impl Runner {
     pub fn start(&self, command: &mut Command) -> Result<Started> {
         let program = PathBuf::from(command.get_program());
         let child = self.prepare(command).stdin(Stdio::null()).stderr(Stdio::piped()).spawn();
-        Ok(Started { child: Some(child.when("run", &program)?), program })
+        let writes_in_place = command.get_args().any(|word| word.as_bytes().contains_str("-fno-temp-file"));
+        Ok(Started { child: Some(child.when("run", &program)?), program, writes_in_place })
     }
 
     fn prepare<'a>(&self, command: &'a mut Command) -> &'a mut Command {
@@ -83,7 +87,9 @@ impl Started {
     pub fn finish_at(mut self, product: &Path) -> Result<Output> {
         loop {
             let is_made = product.exists();
-            if self.speaks_or_ends_within(if is_made { Duration::ZERO } else { GLANCE }) {
+            if self.writes_in_place
+                || self.speaks_or_ends_within(if is_made { Duration::ZERO } else { GLANCE })
+            {
                 return self.finish();
             }
             if let Some(child) = self.child.take_if(|_| is_made) {

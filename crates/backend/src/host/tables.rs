@@ -7,8 +7,7 @@ use std::collections::HashMap;
 
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
-/// How Clang's names for the types in `oxacc_abi` begin.
-const PREFIX: &str = "struct.Ox";
+const TABLES: [&str; 6] = ["OxArgument", "OxData", "OxDimension", "OxDirective", "OxIndex", "OxLaunch"];
 /// Fewer are as quick as the copy.
 const LEAST_STORES: usize = 4;
 
@@ -31,7 +30,7 @@ pub fn copy_from_constants(module: &Module) {
 
 fn is_table(contents: Type) -> bool {
     match contents.is_structure() {
-        true => contents.name().starts_with(PREFIX),
+        true => contents.name().strip_prefix("struct.").is_some_and(|name| TABLES.contains(&name)),
         false => contents.parts().pop().is_some_and(is_table),
     }
 }
@@ -137,6 +136,6 @@ mod tests {
         assert_eq!(stores_left("struct.OxData", varying), 1);
         assert_eq!(stores_left("struct.OxData", "call void %use(ptr %table)"), 1);
         assert_eq!(stores_left("struct.OxData", "store i32 8, ptr %f2"), 2);
-        assert_eq!(stores_left("struct.point", ""), 6);
+        assert_eq!(stores_left("struct.Oxygen", ""), 6);
     }
 }

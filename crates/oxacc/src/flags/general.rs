@@ -26,7 +26,6 @@ pub(super) const STAGES: &[Flag] = &[
     flag("-MT TARGET", Take(dependency_target), "the rule's target"),
     flag("-MQ TARGET", Take(|o, target| dependency_target(o, &quoted_for_make(target))), "the same, quoted for Make"),
     flag("-MP", Set(|o| o.dependencies.has_phony_targets = true), "an empty rule for each header"),
-    flag("-fno-temp-file", Nothing, "an output always appears whole"),
     flag("-pipe, -Mlist, -Mnolist, -Manno, -Mkeepasm", Nothing, "no listing or intermediate file is kept"),
 ];
 
