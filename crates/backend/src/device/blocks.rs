@@ -9,7 +9,7 @@ use crate::{Error, extract};
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/blocks.bc"));
 
 /// They keep their values while a thread runs.
-pub const COORDINATES: [&str; 4] = ["ox_thread_index", "ox_block_index", "ox_block_size", "ox_grid_size"];
+const COORDINATES: [&str; 4] = ["ox_thread_index", "ox_block_index", "ox_block_size", "ox_grid_size"];
 
 /// An entry that runs all of a block's threads in a loop, if they never wait for each other and `form` itself
 /// is all that asks for their coordinates. `thread` is the entry that runs one.
@@ -45,6 +45,7 @@ pub fn optimize(module: &Module, machine: &Machine) -> Result<(), Error> {
     marks.into_iter().for_each(|mark| read_thread_index_from(module, mark));
     for coordinate in COORDINATES.into_iter().filter_map(|name| module.function(name)) {
         coordinate.declare_pure().add_flag("speculatable");
+        coordinate.remove_flag("convergent");
     }
     machine.run_vectorizing(module, "default<O2>")
 }

@@ -32,9 +32,7 @@ pub fn prepare(module: &Module, roots: &[&str], machine: &Machine) -> Result<(),
             function.add_flag(NO_SPECULATIVE_LOADS);
         }
         // Any call may reach a barrier, which must not be copied into the arms of a branch.
-        if !blocks::COORDINATES.contains(&function.name().as_str()) {
-            function.add_flag("convergent");
-        }
+        function.add_flag("convergent");
         function.add_flag("nounwind");
     }
     machine.run(module, "function(lower-invoke,unreachableblockelim)")?;
