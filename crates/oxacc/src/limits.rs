@@ -1,6 +1,6 @@
 //! Limits on the nesting and size of C and C++, past which Clang would take minutes or run out of stack.
 
-use oxacc_source::{Diagnostic, MarkerFlags, SourceText, Span};
+use oxacc_source::{Diagnostic, SourceText, Span};
 
 const MOST_NESTED: usize = 256;
 const MOST_OPERATORS: usize = 5000;
@@ -8,17 +8,9 @@ const MOST_BRANCHES: usize = 2000;
 
 /// `source` is preprocessed. No literal spans lines but a raw string, so each line is read by itself.
 pub fn check_c(source: &SourceText) -> Option<Diagnostic> {
-    let (mut counts, mut is_system) = (Counts::default(), false);
-    let mut end = 0;
-    for text in source.bytes().split_inclusive(|&byte| byte == b'\n') {
-        let (line_start, mut word_end) = (end, 0);
-        end += text.len();
-        // The system's headers are most of the text.
-        let marker = MarkerFlags::of(text);
-        is_system = marker.map_or(is_system, |marker| marker.is_system);
-        if is_system || marker.is_some() {
-            continue;
-        }
+    let mut counts = Counts::default();
+    for (_, line) in source.lines() {
+        let (text, mut word_end) = (source.slice(line), 0);
         for (offset, byte) in outside_literals(text) {
             if !is_in_word(byte) {
                 counts.punctuation(byte);
@@ -27,7 +19,7 @@ pub fn check_c(source: &SourceText) -> Option<Diagnostic> {
                 counts.word(&text[offset..word_end]);
             }
             if let Some(excess) = counts.excess() {
-                let start = line_start + offset;
+                let start = line.start as usize + offset;
                 let error = Diagnostic::past_limit(Span::new(start, start + 1), excess);
                 return Some(error.with_help("split it into parts"));
             }
