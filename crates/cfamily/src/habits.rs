@@ -124,10 +124,14 @@ impl Node<'_> {
             && !element.dressed().parent().is_some_and(is_bound)
     }
 
+    /// This expression, and each that it is part of.
+    fn enclosing_values(self) -> impl Iterator<Item = Self> {
+        [self].into_iter().chain(self.ancestors()).take_while(|value| value.is_expression())
+    }
+
     /// Whether it is part of a value that is stored, and that may hold a pointer.
     fn is_stored_in_pointer(self) -> bool {
-        let mut values = [self].into_iter().chain(self.ancestors()).take_while(|value| value.is_expression());
-        values.any(|value| {
+        self.enclosing_values().any(|value| {
             let is_stored = |user: Node| match user.operation() {
                 Operation::Assign(_, source) => source == value,
                 _ => user.kind() == CXCursor_VarDecl,
@@ -138,8 +142,7 @@ impl Node<'_> {
 
     /// Whether it is part of an argument that may hold a pointer, in a call that the system's headers do not declare.
     fn is_passed(self) -> bool {
-        let mut values = [self].into_iter().chain(self.ancestors()).take_while(|value| value.is_expression());
-        values.any(|value| {
+        self.enclosing_values().any(|value| {
             let is_systems = |call: Node| call.targets().first().is_some_and(|it| it.is_in_system_header());
             let is_users_call = |user: Node| user.kind() == CXCursor_CallExpr && !is_systems(user);
             number(value.ty()).is_none() && value.parent().is_some_and(is_users_call)

@@ -249,8 +249,7 @@ impl Scope<'_, '_> {
         is_aggregate: bool,
     ) -> Storage {
         let is_hidden = |root: Cursor| {
-            let is_local = !root.has_static_storage() && !root.written_type().is_reference();
-            is_local
+            is_local(root)
                 && !is_aggregate
                 && !self.habits.read_by_host.contains(&root)
                 && !self.habits.lent.contains(&root)
@@ -306,9 +305,7 @@ impl Scope<'_, '_> {
             {
                 // Other code may have made copies, which cannot be `restrict` too.
                 let is_own = |path: &Path| path.members.is_empty() && !self.habits.passed.contains(path);
-                let is_local = root
-                    .is_some_and(|root| !root.has_static_storage() && !root.written_type().is_reference());
-                if is_local && object.path.as_ref().is_some_and(is_own) {
+                if root.is_some_and(is_local) && object.path.as_ref().is_some_and(is_own) {
                     Aliasing::None
                 } else {
                     Aliasing::Target
@@ -378,4 +375,9 @@ pub fn dims(extents: Vec<Option<Expr>>) -> Vec<Dim> {
         outermost.extent = None;
     }
     dims
+}
+
+/// Whether the variable is an object of the function's own, which lasts only for the call.
+fn is_local(variable: Cursor) -> bool {
+    !variable.has_static_storage() && !variable.written_type().is_reference()
 }
