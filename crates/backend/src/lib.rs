@@ -10,6 +10,7 @@ mod embed;
 mod error;
 mod extract;
 mod gpu;
+mod heap;
 mod host;
 mod link;
 mod llvm;
@@ -25,6 +26,7 @@ mod trampoline;
 
 pub use compile::compile;
 pub use error::{Error, Frame};
+pub use heap::prepare_heap;
 pub use link::link_device;
 pub use llvm::load;
 pub use names::FileTag;

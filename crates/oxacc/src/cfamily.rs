@@ -256,6 +256,7 @@ impl<'a> File<'a> {
 }
 
 fn load_libclang() -> Result<()> {
+    oxacc_backend::prepare_heap();
     oxacc_cfamily::load(&CLANG.find()?).map_err(Failure::new)
 }
 

@@ -15,16 +15,13 @@ include!(concat!(env!("OUT_DIR"), "/llvm_functions.rs"));
 
 std::arch::global_asm!(include_str!(concat!(env!("OUT_DIR"), "/llvm_stubs.s")), addresses = sym ADDRESSES);
 
-const HEAP_STEP_BYTES: i32 = 64 << 20;
-
 static ADDRESSES: [AtomicPtr<c_void>; FUNCTIONS.len()] = [const { AtomicPtr::new(std::ptr::null_mut()) }; _];
 
 /// Must succeed before anything else here is used.
 pub fn load() -> Result<(), Error> {
     static LOADED: OnceLock<Result<Library, Error>> = OnceLock::new();
     let open = || {
-        // SAFETY: it only sets a number. Otherwise a thread's heap grows by one system call for each page.
-        unsafe { libc::mallopt(libc::M_TOP_PAD, HEAP_STEP_BYTES) };
+        crate::prepare_heap();
         // SAFETY: LLVM's initialisers ask nothing of the process.
         let library = unsafe { Library::new(LIBRARY) }.map_err(|error| {
             Error::new(format!("cannot load LLVM: {error}")).with_help("install it (Debian: libllvm22)")
