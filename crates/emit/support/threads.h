@@ -100,19 +100,25 @@ OX_INLINE void ox_broadcast_worker(void *value, long bytes) {
     value = (__VA_ARGS__); \
   }
 
-#define OX_REDUCE_BLOCK(value, other, ...) do { \
+#define OX_REDUCE_WARPS(unrolling, value, other, ...) do { \
   __typeof__(value) other = value, *ox_of_warp = (__typeof__(value) *)OX_SHARED_MEMORY(of_warp, 32 * sizeof value); \
-  const OxLanes ox_group = ox_warp(); \
-  OX_REDUCE_LANES(ox_group, value, other, __VA_ARGS__) \
-  if (ox_group.own == 0) ox_of_warp[ox_thread_in_block() >> 5] = value; \
+  const int ox_thread = ox_thread_in_block(), ox_threads = ox_threads_in_block(); \
+  const OxLanes ox_group = ox_lanes(ox_thread & 31, 32); \
+  _Pragma(unrolling) OX_REDUCE_LANES(ox_group, value, other, __VA_ARGS__) \
+  if (ox_group.own == 0) ox_of_warp[ox_thread >> 5] = value; \
   ox_sync_block(); \
   value = ox_of_warp[0]; \
-  _Pragma("unroll 1") for (int ox_next = 1; 32 * ox_next < ox_threads_in_block(); ox_next++) { \
+  _Pragma("unroll 1") for (int ox_next = 1; 32 * ox_next < ox_threads; ox_next++) { \
     other = ox_of_warp[ox_next]; \
     value = (__VA_ARGS__); \
   } \
   ox_sync_block(); \
 } while (0)
+
+#define OX_REDUCE_BLOCK(...) OX_REDUCE_WARPS("unroll", __VA_ARGS__)
+
+/* The same in less code, for the end of a kernel. */
+#define OX_REDUCE_BLOCK_ONCE(...) OX_REDUCE_WARPS("unroll 1", __VA_ARGS__)
 
 #define OX_REDUCE_WORKER(value, other, ...) do { \
   if (ox_worker_is_block()) { \

@@ -10,12 +10,21 @@ use crate::sums::Sums;
 
 const WIDE_STENCIL_POINTS: usize = 20;
 
-/// Whether one block loads so many elements of one array that the optimiser is best given shared addresses.
+/// Whether straight code loads so many elements of one array that the optimiser is best given shared addresses.
 pub fn has_wide_stencil(module: &Module) -> bool {
-    let mut loads = HashMap::<_, usize>::new();
-    for load in module.instructions().filter(|it| it.opcode() == Some(Opcode::LLVMLoad)) {
-        let array = load.operands()[0].base();
-        *loads.entry((load.block(), array)).or_default() += usize::from(array.opcode().is_none());
+    let (mut loads, mut starts) = (HashMap::<_, usize>::new(), HashMap::new());
+    for block in module.definitions().into_iter().flat_map(Value::blocks_in_order) {
+        // Unrolling leaves a block for each trip.
+        let start = starts.remove(&block).filter(|_| block.predecessors().len() == 1).unwrap_or(block);
+        if let [next] = block.successors()[..] {
+            starts.insert(next, start);
+        }
+        for load in
+            block.first_instruction().rest_of_block().filter(|it| it.opcode() == Some(Opcode::LLVMLoad))
+        {
+            let array = load.operands()[0].base();
+            *loads.entry((start, array)).or_default() += usize::from(array.opcode().is_none());
+        }
     }
     loads.values().any(|&count| count >= WIDE_STENCIL_POINTS)
 }

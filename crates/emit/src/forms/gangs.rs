@@ -263,7 +263,8 @@ impl Together<'_, '_> {
         }));
         let first_lane = (partition.innermost == Level::Worker).then(|| is_zero(coordinate("threadIdx", 0)));
         if partition.innermost != Level::Gang {
-            body.extend(self.builder.reduce_among(&partition.reductions, self.group, first_lane));
+            let reducer = if self.group == Group::Block { "OX_REDUCE_BLOCK" } else { "OX_REDUCE_WORKER" };
+            body.extend(self.builder.reduce_among(&partition.reductions, reducer, first_lane));
         }
         let results = self.builder.add_to_targets(&partition.reductions);
         let results_touch = self.builder.touches(&results);

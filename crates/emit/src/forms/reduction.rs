@@ -4,9 +4,10 @@ use oxacc_ir::*;
 use oxacc_plan::{Accumulator, Kernel, Work};
 
 use super::builder::{is_below, is_zero, support};
-use super::gangs::Group;
 use super::{Builder, Interface};
 use crate::c::LoopStyle;
+
+const REDUCE_ONCE: &str = "OX_REDUCE_BLOCK_ONCE";
 
 /// One scalar of a reduction's variable.
 #[derive(Clone)]
@@ -37,11 +38,11 @@ impl Builder<'_> {
         })
     }
 
-    /// Leaves in each thread's copy the combination of the group's. Only those that `counts` take part.
+    /// Leaves in each thread's copy the combination that the macro `reducer` makes. Only those that `counts` take part.
     pub fn reduce_among(
         &mut self,
         reductions: &[Accumulator],
-        group: Group,
+        reducer: &str,
         counts: Option<Expr>,
     ) -> Vec<Stmt> {
         self.each_leaf(reductions, &mut |builder, _, leaf| {
@@ -49,7 +50,7 @@ impl Builder<'_> {
             let own = counts.clone().map_or(own.clone(), |counts| Expr::select(counts, own, leaf.identity()));
             let mut body = Vec::new();
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(own));
-            body.push(builder.reduce(leaf, value, group));
+            body.push(builder.reduce(leaf, value, reducer));
             body.push(builder.assign(leaf.private(), builder.unit.value(value)));
             vec![builder.block(body)]
         })
@@ -58,29 +59,33 @@ impl Builder<'_> {
     /// Each block stores its result as that of `gang`, and the block that finishes last combines them all with the target.
     pub fn finish_on_gpu(&mut self, kernel: &Kernel, interface: &Interface, gang: Expr) -> Vec<Stmt> {
         let Some(counter) = interface.counter else { return Vec::new() };
-        let thread = support("ox_thread_in_block", Vec::new(), Type::I32);
         let mut body = match kernel.work {
-            Work::Nest(_) => self.reduce_among(&kernel.reductions, Group::Block, None),
+            Work::Nest(_) => self.reduce_among(&kernel.reductions, REDUCE_ONCE, None),
             _ => vec![self.perform("ox_sync_block", Vec::new())],
         };
+        let thread = self.named(&mut body, "thread", support("ox_thread_in_block", Vec::new(), Type::I32));
         let stores = self.store_partials(kernel, interface, gang);
         body.push(self.when(is_zero(thread.clone()), stores));
-        let gather = self.each_leaf(&kernel.reductions, &mut |builder, number, leaf| {
+        let mut gather = Vec::new();
+        let blocks = support("ox_blocks_in_grid", Vec::new(), Type::I64);
+        // A nest has only a few waves of blocks, and wide indices would cost the whole kernel registers.
+        let blocks = if matches!(kernel.work, Work::Nest(_)) { blocks.cast(Type::I32) } else { blocks };
+        let blocks = self.named(&mut gather, "blocks", blocks);
+        let threads =
+            self.named(&mut gather, "threads", support("ox_threads_in_block", Vec::new(), Type::I32));
+        gather.extend(self.each_leaf(&kernel.reductions, &mut |builder, number, leaf| {
             let mut body = Vec::new();
             // The target may be in host memory, so its slow load starts first.
             let initial = Expr::select(is_zero(thread.clone()), leaf.load(leaf.target()), leaf.identity());
             let initial = builder.named(&mut body, "initial", initial);
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(leaf.identity()));
-            let blocks = support("ox_blocks_in_grid", Vec::new(), Type::I64);
-            // A nest has only a few waves of blocks, and wide indices would cost the whole kernel registers.
-            let blocks = if matches!(kernel.work, Work::Nest(_)) { blocks.cast(Type::I32) } else { blocks };
-            let bounds = [thread.clone(), blocks, support("ox_threads_in_block", Vec::new(), Type::I32)];
+            let bounds = [thread.clone(), blocks.clone(), threads.clone()];
             body.push(builder.gather(leaf, interface.partials[number], value, bounds));
-            body.push(builder.reduce(leaf, value, Group::Block));
+            body.push(builder.reduce(leaf, value, REDUCE_ONCE));
             let store = builder.assign(leaf.target(), leaf.combine(initial, builder.unit.value(value)));
             body.push(builder.when(is_zero(thread.clone()), vec![store]));
             vec![builder.block(body)]
-        });
+        }));
         let counter = self.unit.address(counter.into(), Access::ReadWrite);
         body.push(self.when(support("ox_is_last_block", vec![counter], Type::Bool), gather));
         body
@@ -143,10 +148,9 @@ impl Builder<'_> {
         })
     }
 
-    fn reduce(&self, leaf: &Leaf, value: VarId, group: Group) -> Stmt {
+    fn reduce(&self, leaf: &Leaf, value: VarId, reducer: &str) -> Stmt {
         let (value, other) = (self.unit.value(value), Expr::verbatim("ox_other", leaf.ty.clone()));
-        let name = if group == Group::Block { "OX_REDUCE_BLOCK" } else { "OX_REDUCE_WORKER" };
-        self.perform(name, vec![value.clone(), other.clone(), leaf.combine(value, other)])
+        self.perform(reducer, vec![value.clone(), other.clone(), leaf.combine(value, other)])
     }
 
     /// Code that does `action`, which is told the reduction's position, for each element and member.
