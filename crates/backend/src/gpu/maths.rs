@@ -127,7 +127,7 @@ fn is_remainder(instruction: Value) -> bool {
         && (instruction.type_of().is_float() || instruction.type_of().is_double())
 }
 
-fn is_in_libdevice(name: &str) -> bool {
+pub fn is_in_libdevice(name: &str) -> bool {
     name.starts_with(PREFIX)
 }
 

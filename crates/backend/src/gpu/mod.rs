@@ -84,13 +84,15 @@ impl Generator<'_> {
             arithmetic::allow_approximations(&module);
         }
         unroll::request(&module);
+        // Few forms need more of it later, and reading it would take a quarter of a small one's time.
+        module.link_library(LIBRARY)?;
         let made = shares.map(|share| self.split(module.clone(), share));
         Ok(made.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// Halving copies each form a logarithmic number of times, where a copy for each would be quadratic.
     fn split(&self, module: Module, images: &[&Image]) -> Result<Vec<Ptx>, Error> {
-        extract::keep_only(&module, images.iter().map(|image| image.form), &self.machine)?;
+        extract::keep_only(&module, images.iter().map(|image| image.form).chain([SERVICES]), &self.machine)?;
         if let [image] = images {
             let compile = || self.compile(&module, image);
             let input = || (module.anonymous_text(), image, self.settings, self.supplies.libdevice);
@@ -176,7 +178,9 @@ impl Generator<'_> {
 
     fn link_libraries(&self, module: &Module) -> Result<(), Error> {
         maths::bind(module, self.settings.fast_math);
-        module.link_library(LIBRARY)?;
+        if module.functions().into_iter().any(may_be_in_library) {
+            module.link_library(LIBRARY)?;
+        }
         atomics::lower(module);
         self.libdevice.link(module)?;
         for function in module.definitions() {
@@ -204,6 +208,12 @@ impl Generator<'_> {
     fn flushes(&self) -> bool {
         self.settings.flush_to_zero || self.settings.fast_math
     }
+}
+
+fn may_be_in_library(function: Value) -> bool {
+    let name = function.name();
+    let is_elsewhere = name.starts_with("llvm.") || maths::is_in_libdevice(&name);
+    function.is_declaration() && !is_elsewhere && !function.users().is_empty()
 }
 
 /// Hands the numbers in calls of `ox_launch_bounds` and `ox_register_budget` to the assembler.

@@ -1,6 +1,7 @@
 //! Keeps the user's names where C allows it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use oxacc_ir::VarId;
 
@@ -82,13 +83,15 @@ impl Names {
     }
 }
 
+static RESERVED_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+
 /// `mesh(p)%cell` as `mesh_p_cell`.
 pub fn identifier(name: &str) -> String {
     let name = words(name).collect::<Vec<_>>().join("_");
     let is_ours = name.starts_with("ox_") || name.starts_with("OX_");
     if name.is_empty() || is_ours || name.starts_with(|first: char| first.is_ascii_digit()) {
         format!("the_{name}")
-    } else if RESERVED.split(' ').any(|word| word == name) {
+    } else if RESERVED_WORDS.contains(name.as_str()) {
         name + "_"
     } else {
         name
