@@ -11,6 +11,7 @@ void ox_launch_bounds(int threads, int blocks) {}
 void ox_register_budget(int registers) {}
 
 unsigned ox_widen_mask(unsigned lanes) { return lanes; }
+int ox_opaque(int value) { return value; }
 
 void *ox_describe(const char *name, int kind, void *base, const long *shape, long length) { return base; }
 

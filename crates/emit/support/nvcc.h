@@ -40,6 +40,7 @@ template <class T> OX_INLINE T ox_max(T a, T b) { return a < b ? b : a; }
 #define ox_sync_block_count __syncthreads_count
 #define ox_ballot __ballot_sync
 #define ox_widen_mask(lanes) (__activemask() == ~0U ? ~0U : (lanes))
+#define ox_opaque(value) (value)
 #define ox_active_lanes(place) __activemask()
 #define ox_yield() __nanosleep(0)
 #define ox_fence(scope) \

@@ -22,6 +22,9 @@ unsigned ox_ballot(unsigned lanes, int vote);
    places go first. */
 unsigned ox_active_lanes(int place);
 
+/* The same value, of which LLVM then knows nothing. NVIDIA's assembler sees through it. */
+__attribute__((const)) int ox_opaque(int value);
+
 /* Lets the block's other threads run, in a loop that waits for them. */
 void ox_yield(void);
 

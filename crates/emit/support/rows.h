@@ -31,25 +31,25 @@ OX_INLINE void ox_sync_lanes(OxLanes lanes) { ox_sync_warp(lanes.mask); }
    `used` elements, the same in all, of the constant `width`. */
 #define OX_EACH_TURN(lanes, width) \
   _Pragma("unroll") for (unsigned ox_turn = 0, ox_number = lanes.own; ox_turn < width; ox_turn++, ox_number += lanes.count)
-#define OX_IN_TILES(lanes, tile, pitch, width) \
-  ((__typeof__(tile))((char *)(tile) + ((int)(ox_number / width) - lanes.own) * pitch))[ox_number % width]
-#define OX_IN_ARRAY(lanes, offset, width) \
-  ((int)ox_shuffle_word(lanes.mask, offset, lanes.first + ox_number / width) + (int)(ox_number % width))
+#define OX_COLUMN(width) (ox_number % width)
+/* LLVM's strength reduction would compare each of these addresses with all the others, slowly and in vain. */
+#define OX_IN_TILES(lanes, tile, pitch, width) *(__typeof__(tile))((char *)(tile) + \
+  ox_opaque((ox_number / width - lanes.own) * pitch + OX_COLUMN(width) * (unsigned)sizeof *(tile)))
+#define OX_ROW_IN_ARRAY(lanes, offset, width) (int)ox_shuffle_word(lanes.mask, offset, lanes.first + ox_number / width)
 
-/* Fills each lane's `tile` with the elements of `array` from its own `offset` on. */
-#define OX_LOAD_TILES(lanes, tile, pitch, array, offset, used, width) do { \
+/* Fills each lane's `tile` with the elements of `array` from its own `offset` on. The last is repeated as far as the
+   tile has `room`, so that no load needs a branch. */
+#define OX_LOAD_TILES(lanes, tile, pitch, array, offset, used, width, room) do { \
   OX_UNQUALIFIED(*(tile)) ox_loaded[width] = {}; \
-  OX_EACH_TURN(lanes, width) { \
-    int ox_at = OX_IN_ARRAY(lanes, offset, width); \
-    if (ox_number % width < (unsigned)(used)) ox_loaded[ox_turn] = (array)[ox_at]; \
-  } \
   OX_EACH_TURN(lanes, width) \
-    if (ox_number % width < (unsigned)(used)) OX_IN_TILES(lanes, tile, pitch, width) = ox_loaded[ox_turn]; \
+    ox_loaded[ox_turn] = (array)[OX_ROW_IN_ARRAY(lanes, offset, width) + ox_min((int)OX_COLUMN(width), (int)(used) - 1)]; \
+  OX_EACH_TURN(lanes, width) \
+    if (OX_COLUMN(width) < (unsigned)(room)) OX_IN_TILES(lanes, tile, pitch, width) = ox_loaded[ox_turn]; \
 } while (0)
 
-/* The reverse. */
+/* The reverse, for the used elements alone. */
 #define OX_STORE_TILES(lanes, tile, pitch, array, offset, used, width) \
   OX_EACH_TURN(lanes, width) { \
-    int ox_at = OX_IN_ARRAY(lanes, offset, width); \
-    if (ox_number % width < (unsigned)(used)) (array)[ox_at] = OX_IN_TILES(lanes, tile, pitch, width); \
+    int ox_at = OX_ROW_IN_ARRAY(lanes, offset, width) + (int)OX_COLUMN(width); \
+    if (OX_COLUMN(width) < (unsigned)(used)) (array)[ox_at] = OX_IN_TILES(lanes, tile, pitch, width); \
   }

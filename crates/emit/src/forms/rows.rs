@@ -111,14 +111,19 @@ impl Builder<'_> {
         let (mut work, mut stores) = (header.body.clone(), Vec::new());
         for &(row, tile) in &tiles.of_rows {
             let start = self.start_of(row, header.index, lowest);
-            let copy = |name, part| self.perform(name, tiles.to_copy(self.unit, row, tile, &start, part));
+            let to_copy = |part| tiles.to_copy(self.unit, row, tile, &start, part);
             let to_load = match (row.is_read, is_forward) {
                 (true, _) => [int(0), trips.clone() + int(row.span())],
                 (false, true) => [int(0), int(row.span())],
                 (false, false) => [trips.clone(), int(row.span())],
             };
-            body.extend((to_load[1].as_int() != Some(0)).then(|| copy("OX_LOAD_TILES", to_load)));
-            stores.extend(row.written.map(|at| copy("OX_STORE_TILES", [int(at), trips.clone()])));
+            if to_load[1].as_int() != Some(0) {
+                let room = int(tiles.width) - to_load[0].clone();
+                body.push(self.perform("OX_LOAD_TILES", [to_copy(to_load), vec![room]].concat()));
+            }
+            stores.extend(
+                row.written.map(|at| self.perform("OX_STORE_TILES", to_copy([int(at), trips.clone()]))),
+            );
             redirect(&mut work, row, tile, &(self.unit.value(header.index) - lowest.clone()).cast(Type::I32));
         }
         let inner = Loop { id: self.unit.new_loop(), first, last, body: work, ..header.clone_without_body() };
