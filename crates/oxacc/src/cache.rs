@@ -1,4 +1,4 @@
-//! Folders that are made once for a user, and shared by all later commands.
+//! Folders and notes that are made once for a user, and shared by all later commands.
 
 use std::env;
 use std::fs::{self, DirBuilder, File};
@@ -26,6 +26,11 @@ pub fn lasting_entry(
     entry_in(&root, name, contents, fill)
 }
 
+/// The path of a file that may be missing or out of date, and that any command may replace.
+pub fn note(name: &str, subject: impl Hash) -> Result<PathBuf> {
+    Ok(path_in(&root()?, name, subject))
+}
+
 pub fn data_folder() -> Option<PathBuf> {
     Some(variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")))?.join("oxacc"))
 }
@@ -50,9 +55,7 @@ fn entry_in(
     contents: impl Hash,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    contents.hash(&mut hasher);
-    let path = root.join(format!("{name}-{}-{:016x}", env!("CARGO_PKG_VERSION"), hasher.finish()));
+    let path = path_in(root, name, contents);
     if path.exists() {
         return Ok(path);
     }
@@ -72,6 +75,12 @@ fn entry_in(
         }
     }
     Ok(path)
+}
+
+fn path_in(root: &Path, name: &str, contents: impl Hash) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    contents.hash(&mut hasher);
+    root.join(format!("{name}-{}-{:016x}", env!("CARGO_PKG_VERSION"), hasher.finish()))
 }
 
 /// Makes the folder if need be. `None` if anyone else could write to it.

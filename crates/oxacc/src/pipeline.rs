@@ -2,13 +2,11 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use oxacc_ir::Language;
 
 use crate::failure::{Failure, FileContext, Result, Warnings, print, show};
 use crate::flags::{self, CommandLine};
-use crate::link::Link;
 use crate::options::{Input, Options, Question, Source, SourceKind, Stage, command_name};
 use crate::process::Runner;
 use crate::scratch::{Scratch, publish_file};
@@ -19,8 +17,6 @@ pub struct Build {
     /// That of the command. Each source has its own.
     pub language: Language,
     pub options: Options,
-    /// It ends before the runner's folder goes.
-    pub link: Mutex<Option<Link>>,
     pub runner: Runner,
 }
 
@@ -36,7 +32,7 @@ pub struct Job<'a> {
 
 pub fn run(CommandLine { language, options }: CommandLine) -> Result<()> {
     let runner = Runner { scratch: Scratch::new()?, verbose: options.verbose };
-    let build = Build { language, options, link: Mutex::default(), runner };
+    let build = Build { language, options, runner };
     build.options.notes.iter().for_each(|note| build.warn(note));
     if let Some(question) = &build.options.question {
         build.answer(question)?;

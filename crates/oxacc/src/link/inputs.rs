@@ -1,157 +1,22 @@
-//! Links a program or a shared library.
+//! The objects and libraries that go into a link: the user's, and then oxacc's.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::sync::PoisonError;
 
-use bstr::ByteSlice;
 use oxacc_abi::{FOR_CHECK, FOR_GPU, FOR_HOST, FOR_MULTICORE, MANAGED_HEAP};
 use oxacc_ir::Language;
 
-use crate::failure::{Failure, Result, show};
-use crate::options::{Input, LINKER, MODULE_LIBRARIES, Options, SourceKind, Stage, joined};
+use crate::failure::Result;
+use crate::options::{Input, MODULE_LIBRARIES, SourceKind, joined};
 use crate::pipeline::Build;
-use crate::process::Started;
-use crate::scratch::{publish, publish_file, read, write};
 use crate::support::{self, EXPORTS, FORTRAN_ARCHIVE, FORTRAN_LIBRARY, RUNTIME_ARCHIVE, SHARED_RUNTIME};
-use crate::toolchain::{self, GFORTRAN, host_compiler};
+use crate::toolchain::{self, GFORTRAN};
 
-const DEFAULT_OUTPUT: &str = "a.out";
-
-/// Words in the linker's messages, and what they mean.
-const CAUSES: &[(&[&str], &str)] = &[
-    (
-        &["file format not recognized", "file truncated", "file too short", "malformed archive"],
-        "an object or library is damaged",
-    ),
-    (&["`pgf90", "`pghpf_", "`__pgi_", "`__nv_"], "an object or library was built by NVIDIA's compiler"),
-    (&["undefined reference to `ox_"], "an object or library was built by another version of oxacc"),
-];
-
-/// A link that has begun. Clang takes longer to start and end than `ld` takes to link, so it is asked for `ld`'s
-/// command while the objects are being made.
-pub struct Link {
-    arguments: Vec<OsString>,
-    linked: PathBuf,
-    question: Option<Started>,
-}
-
-impl Build {
-    /// A compile calls this once it has a core to spare. gfortran starts at once, and needs no head start.
-    pub fn start_link(&self) -> Result<()> {
-        let mut link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
-        let Options { stage, verbose, .. } = self.options;
-        if link.is_none() && stage == Stage::Link && self.language != Language::Fortran && !verbose {
-            let Link { arguments, linked, .. } = begin(self)?;
-            // Clang looks for a file, unless it is only to pass its name on.
-            let unseen = arguments.iter().flat_map(|word| {
-                let is_to_come = Path::new(word).starts_with(self.runner.scratch.path());
-                is_to_come.then(|| "-Xlinker".into()).into_iter().chain([word.clone()])
-            });
-            let question = self.runner.start(linker(self, &Vec::from_iter(unseen), &linked)?.arg("-###"))?;
-            *link = Some(Link { arguments, linked, question: Some(question) });
-        }
-        Ok(())
-    }
-}
-
-fn begin(build: &Build) -> Result<Link> {
-    let name = build.output_or(DEFAULT_OUTPUT.into());
-    let linked =
-        build.runner.scratch.folder("linked")?.join(name.file_name().unwrap_or(DEFAULT_OUTPUT.as_ref()));
-    let mut arguments = users_inputs(build);
-    arguments.extend(our_inputs(build, openmp_library(build, &arguments))?);
-    Ok(Link { arguments, linked, question: None })
-}
-
-/// What Clang would run, unless it has more to run or to say.
-fn lone_command(answer: Output) -> Option<Command> {
-    let [before, line] = answer.stderr.split_str("\n \"").collect::<Vec<_>>()[..] else { return None };
-    if !answer.status.success() || before.contains_str("warning: ") {
-        return None;
-    }
-    let mut words = shlex::bytes::split(&[b"\"", line].concat())?.into_iter().map(OsString::from_vec);
-    let mut command = Command::new(words.next()?);
-    command.args(words);
-    Some(command)
-}
-
-/// The sources' objects must exist by now.
-pub fn link(build: &Build) -> Result<()> {
-    let begun = build.link.lock().unwrap_or_else(PoisonError::into_inner).take();
-    let Link { arguments, linked, question } = begun.map_or_else(|| begin(build), Ok)?;
-    let direct = question.map(Started::finish).transpose()?.and_then(lone_command);
-    run(build, direct.map_or_else(|| linker(build, &arguments, &linked), Ok)?)?;
-    let output = build.output_or(DEFAULT_OUTPUT.into());
-    // A query such as `-Wl,--version` writes nothing.
-    if !linked.exists() {
-        return Ok(());
-    }
-    let bytes = read(&linked)?;
-    let mut additions = Vec::from_iter(link_device(build, &bytes, &output)?.map(OsString::from));
-    if build.options.shared && bytes.contains_str(SHARED_RUNTIME) {
-        additions.extend(["-Xlinker".into(), joined("-rpath=$ORIGIN:", support::shared_runtime()?)]);
-    }
-    if !additions.is_empty() {
-        run(build, linker(build, &[additions, arguments].concat(), &linked)?)?;
-    }
-    publish_file(&output, &linked)
-}
-
-fn linker(build: &Build, arguments: &[OsString], linked: &Path) -> Result<Command> {
-    let options = &build.options;
-    let mut linker = host_compiler(build.language)?;
-    let switches = [(options.shared, "-shared"), (options.verbose, "-v")];
-    linker.args(switches.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag));
-    linker.args(options.flags_for(LINKER)).args(arguments).arg("-o").arg(linked);
-    Ok(linker)
-}
-
-fn run(build: &Build, mut linker: Command) -> Result<()> {
-    // Its messages are read in English, and in other locales `ld` is slow to match symbols against patterns.
-    let output = build.runner.capture(linker.env("LC_ALL", "C").stdout(Stdio::inherit()))?;
-    show(&output.stderr);
-    if output.status.success() {
-        return Ok(());
-    }
-    if output.stderr.is_empty() {
-        return Err(Failure::new(format!("{} failed", linker.get_program().display())));
-    }
-    if output.stderr.contains_str("undefined reference to `__cuda") {
-        let help = "link with -cuda, and set CUDA_HOME to a toolkit that has libcudart";
-        return Err(Failure::with_help("an object from nvcc needs CUDA's runtime library", help));
-    }
-    let cause = CAUSES.iter().find(|(signs, _)| signs.iter().any(|sign| output.stderr.contains_str(sign)));
-    Err(cause.map_or(Failure::Reported, |(_, cause)| {
-        Failure::with_help(cause, "rebuild all objects and libraries")
-    }))
-}
-
-/// An object with the kernels that call routines in other files, if there are any.
-fn link_device(build: &Build, linked: &[u8], output: &Path) -> Result<Option<PathBuf>> {
-    // Another user's file could hold any code.
-    let is_own =
-        |file: std::fs::Metadata| file.is_file() && file.uid() == rustix::process::geteuid().as_raw();
-    let replaced =
-        || output.metadata().is_ok_and(is_own).then(|| read(output).ok()).flatten().unwrap_or_default();
-    let finished = oxacc_backend::link_device(linked, toolchain::libdevice().as_deref(), replaced).map_err(
-        |errors| {
-            errors.iter().for_each(|error| show(format!("{error}\n")));
-            Failure::Reported
-        },
-    )?;
-    let Some(finished) = finished else { return Ok(None) };
-    if build.options.offload.remarks {
-        show(&finished.remarks);
-    }
-    if build.options.offload.keep && !finished.ptx.is_empty() {
-        let name = joined(output.file_name().unwrap_or_default(), ".link.ptx");
-        publish(name.as_ref(), finished.ptx.concat().as_bytes())?;
-    }
-    write(build.runner.scratch.path(), "kernels.o", finished.object).map(Some)
+pub fn all(build: &Build) -> Result<Vec<OsString>> {
+    let mut inputs = users_inputs(build);
+    inputs.extend(our_inputs(build, openmp_library(build, &inputs))?);
+    Ok(inputs)
 }
 
 /// libgomp is left for later, because it has `acc_` routines of its own. So are our own archives: CMake and
