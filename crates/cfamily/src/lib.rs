@@ -22,6 +22,7 @@ mod parse;
 mod path;
 mod pragma;
 mod probe;
+mod prototypes;
 mod routine;
 mod sequential;
 mod splice;
@@ -37,6 +38,7 @@ use oxacc_ir::{Language, Unit};
 use oxacc_source::{Diagnostic, SourceText};
 
 pub use macros::{directive_script, may_use_macros, with_expanded_directives};
+pub use prototypes::blank_unused_prototypes;
 pub use splice::{HostText, Slot, likely_opening, without_warnings};
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;

@@ -105,8 +105,15 @@ impl<'a> File<'a> {
         }
         match self.expand_directives(preprocessor)? {
             Some(text) if stage == Stage::Preprocess => write(&job.folder, &job.product, text).map(drop),
-            Some(text) => self
-                .compile_with_directives(&SourceText::new(&job.source.path.to_string_lossy(), text), clang),
+            Some(mut text) => {
+                if self.language == Language::C {
+                    oxacc_cfamily::blank_unused_prototypes(&mut text);
+                }
+                self.compile_with_directives(
+                    &SourceText::new(&job.source.path.to_string_lossy(), text),
+                    clang,
+                )
+            }
             None => self.compile_plainly(stage),
         }
     }
