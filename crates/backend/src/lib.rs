@@ -10,7 +10,6 @@ mod embed;
 mod error;
 mod extract;
 mod gpu;
-mod heap;
 mod host;
 mod link;
 mod llvm;
@@ -18,6 +17,7 @@ mod marks;
 mod memory;
 mod names;
 mod options;
+mod pages;
 mod record;
 mod remarks;
 mod sums;
@@ -26,11 +26,11 @@ mod trampoline;
 
 pub use compile::compile;
 pub use error::{Error, Frame};
-pub use heap::prepare_heap;
 pub use link::link_device;
 pub use llvm::load;
 pub use names::FileTag;
 pub use options::{CLANG_FLAGS, Device, Host, LINE_TABLES_FLAG, Level, Options};
+pub use pages::{prepare_heap, release_code};
 pub use threads::Core;
 
 pub struct Output {

@@ -12,9 +12,12 @@ pub fn check_c(source: &SourceText) -> Option<Diagnostic> {
     for (_, line) in source.lines() {
         let (text, mut word_end) = (source.slice(line), 0);
         for (offset, byte) in outside_literals(text) {
+            if offset < word_end || byte == b' ' {
+                continue;
+            }
             if !is_in_word(byte) {
                 counts.punctuation(byte);
-            } else if offset >= word_end {
+            } else {
                 word_end = offset + text[offset..].iter().take_while(|&&byte| is_in_word(byte)).count();
                 counts.word(&text[offset..word_end]);
             }

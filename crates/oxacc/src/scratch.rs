@@ -81,6 +81,10 @@ pub fn publish_file(path: &Path, temporary: &Path) -> Result<()> {
     }
     let mut file = File::open(temporary).when("read", temporary)?;
     let mode = file.metadata().when("read", temporary)?.permissions().mode();
+    // Renaming over a file would make ext4 write the new one out first.
+    if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
+        _ = fs::remove_file(path);
+    }
     replace(path, mode, &mut file).when("write", path)
 }
 

@@ -35,10 +35,9 @@ pub fn link(
     let asked = words([clang.get_program()].into_iter().chain(clang.get_args()));
     let memory = cache::note("link", blanks.clear(asked))?;
 
-    let question = runner.start(clang.arg("-###"))?;
     let guess = std::fs::read(&memory).ok().map(|remembered| blanks.fill(remembered));
     let attempt = guess.as_ref().and_then(|guess| runner.start(&mut command(guess)).ok());
-    let Some(answer) = lone_command(question.finish()?) else { return Ok(None) };
+    let Some(answer) = lone_command(runner.capture(clang.arg("-###"))?) else { return Ok(None) };
     if let Some(attempt) = attempt.filter(|_| guess.as_ref() == Some(&answer)) {
         return attempt.finish().map(Some);
     }

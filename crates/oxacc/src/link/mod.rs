@@ -36,6 +36,7 @@ pub fn link(build: &Build) -> Result<()> {
     let linked =
         build.runner.scratch.folder("linked")?.join(output.file_name().unwrap_or(DEFAULT_OUTPUT.as_ref()));
     let arguments = inputs::all(build)?;
+    _ = std::thread::Builder::new().spawn(oxacc_backend::release_code);
     run(build, &arguments, &linked)?;
     // A query such as `-Wl,--version` writes nothing.
     if !linked.exists() {

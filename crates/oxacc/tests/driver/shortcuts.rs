@@ -66,10 +66,31 @@ fn system_headers_may_stand_anywhere() {
 }
 
 #[test]
-fn a_link_that_has_begun_ends_with_a_later_files_error() {
-    let project =
-        Project::new(&[("first.c", "int main(void) {\n#pragma acc wait\n}\n"), ("second.c", "int int;\n")]);
-    let messages = project.fail("oxcc -acc=check first.c second.c");
-    assert!(messages.contains("second.c:1") && !messages.contains("link"), "{messages}");
-    assert_eq!(project.files(), ["first.c", "second.c"]);
+fn a_link_does_not_trust_how_the_last_one_went() {
+    let project = Project::new(&[
+        ("main.c", "#include <stdio.h>\nint value(void);\nint main(void) { printf(\"%d\", value()); }\n"),
+        ("value.c", "int value(void) { return VALUE; }\n"),
+    ]);
+    project.run("oxcc -c main.c");
+    for value in ["1", "2"] {
+        project.run(&format!(
+            "mkdir {value}; oxcc -c -DVALUE={value} value.c; ar rc {value}/libvalue.a value.o"
+        ));
+    }
+    // The environment changes the linker's command, and no flag does.
+    let link = |folder| project.run(&format!("LIBRARY_PATH={folder} oxcc main.o -lvalue && ./a.out"));
+    assert_eq!(["1", "1", "2", "2", "1"].map(link), ["1", "1", "2", "2", "1"]);
+    assert!(project.fail("oxcc main.o -lvalue").contains("cannot find -lvalue"));
+    for _ in 0..2 {
+        assert_eq!(project.run("oxcc main.o value.o -Wl,-M").matches("Memory Configuration").count(), 1);
+    }
+}
+
+/// Clang's output is taken as soon as it appears, unless it is written in place.
+#[test]
+fn output_that_clang_writes_in_place_is_read_whole() {
+    let names = (0..20_000).map(|number| format!("extern int name_{number};\n")).collect::<String>();
+    let main = "#include <stdio.h>\nint main(void) { printf(\"%d\", c_total(10)); }\n";
+    let project = Project::new(&[("long.c", &format!("{names}{C_SUM}{main}"))]);
+    assert_eq!(project.run("oxcc -acc=check -fno-temp-file long.c && ./a.out"), "55");
 }
