@@ -44,7 +44,24 @@ static void wide(size_t lo, size_t n) {
   expect("inner", inner, N, 3 * (n - 1));
 }
 
+static void from_signed(int first, size_t n) {
+  int a[N + 1] = {0}, b[N + 1] = {0}, c[N] = {0};
+#pragma acc parallel loop copy(a)
+  for (int i = first; i < n; i++) a[i + 1] = 1;
+  expect("a signed index", a, N + 1, first < 0 ? 0 : n - first);
+
+#pragma acc kernels copy(b)
+  for (size_t i = first; i < n; i++) b[i + 1] = 1;
+  expect("an unsigned index", b, N + 1, first < 0 ? 0 : n - first);
+
+#pragma acc parallel loop copy(c)
+  for (int j = 0; j < N; j++)
+    for (int i = first; i < (unsigned)n; i++) c[j]++;
+  expect("an inner loop", c, N, first < 0 ? 0 : N * (n - first));
+}
+
 int main(void) {
+  for (int first = -1; first < 2; first++) from_signed(first, N);
   for (unsigned lo = 0; lo < 3; lo++) neighbours(lo, N), wide(lo, N);
   puts("PASS");
 }

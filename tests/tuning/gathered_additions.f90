@@ -7,6 +7,7 @@ program gathered_additions
   integer, parameter :: n = 20011, top = 3000
   integer :: bins(-5:top), want(-5:top), watched(2), nodes(0:3 * n), i, bin
   real(8) :: debt
+  real :: zeros(0:9)
 
   bins = 1; want = 1; debt = 0.5d0; watched = 0
   do i = 1, n
@@ -44,5 +45,14 @@ program gathered_additions
     watched(1) = watched(1) + 1 + watched(2)
   end do
   if (watched(1) /= n) error stop 2
+
+  ! A positive zero turns a negative one, and an element that gets nothing keeps its sign.
+  zeros = sign(0.0, -1.0)
+  !$acc parallel loop
+  do i = 1, n
+    !$acc atomic
+    zeros(mod(i, 5)) = zeros(mod(i, 5)) + real(i - i)
+  end do
+  if (any(sign(1.0, zeros) /= [(merge(1, -1, i < 5), i = 0, 9)])) error stop 4
   print '(a)', 'PASS'
 end program

@@ -77,6 +77,7 @@ OX_INLINE float ox_fast_in_cuda(int function, float x, float y) {
 /* Clang's built-in functions. */
 #define __builtin_memcpy ::memcpy
 #define __builtin_memmove ox_move_bytes
+#define __builtin_signbit ::signbit
 #define __builtin_popcount __popc
 #define __builtin_popcountl __popcll
 #define __builtin_clzl __clzll

@@ -103,12 +103,12 @@ impl<'n> Header<'n> {
         is_unsigned(self.index) && !self.is_subtracted && self.step.is_some_and(may_be_negative)
     }
 
-    /// Whether it counts up, compares without signs, and subtracts to find its first value.
+    /// Whether it counts up, compares without signs, and starts from a difference or a number with a sign.
     pub fn may_start_wrapped(&self) -> bool {
         let subtracts = |node: Node| matches!(node.operation(), Operation::Binary(BinaryOp::Subtract, ..));
         matches!(self.comparison, BinaryOp::Less | BinaryOp::LessOrEqual)
             && is_unsigned(self.bound)
-            && self.first.descendants().any(subtracts)
+            && (self.first.descendants().any(subtracts) || is_signed(self.first.bare()))
             && self.first.cursor().evaluate().is_none()
     }
 
@@ -148,6 +148,10 @@ impl<'n> Header<'n> {
 
 fn is_unsigned(node: Node) -> bool {
     matches!(number(node.ty()), Some(Type::Int { signed: false, .. }))
+}
+
+fn is_signed(node: Node) -> bool {
+    matches!(number(node.ty()), Some(Type::Int { signed: true, .. }))
 }
 
 fn uses_of(variable: Cursor, root: Node) -> impl Iterator<Item = Node> {

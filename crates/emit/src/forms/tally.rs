@@ -7,7 +7,7 @@ use oxacc_ir::visit::each_stmt_mut;
 use oxacc_ir::*;
 
 use super::Builder;
-use super::builder::{is_below, support};
+use super::builder::{is_below, is_zero, support};
 use super::cpu::of_gang;
 use crate::c::{LoopStyle, Side};
 
@@ -69,7 +69,10 @@ impl Builder<'_> {
             self.unit.vars[tally].storage = Storage::Local;
             self.unit.vars[tally].dims[0].extent = Some(slots.clone().cast(Type::I64));
         }
-        let zero = Expr::int(0, Type::I32).cast(self.unit.vars[var].ty.clone());
+        let ty = self.unit.vars[var].ty.clone();
+        // Only a negative zero changes no real number that it is added to.
+        let is_real = matches!(ty, Type::Real(_));
+        let zero = if is_real { Expr::real(-0.0, ty) } else { Expr::int(0, Type::I32).cast(ty) };
 
         each_stmt_mut(&mut work, &mut |stmt| {
             if let StmtKind::Atomic(atomic) = &stmt.kind
@@ -84,7 +87,11 @@ impl Builder<'_> {
         });
         let pass_on = self.each_slot(&slots, |builder, slot| {
             let operand = builder.unit.load(Place::element(tally, vec![slot.clone()]));
-            let is_used = Expr::binary(BinaryOp::NotEqual, operand.clone(), zero);
+            let mut is_used = Expr::binary(BinaryOp::NotEqual, operand.clone(), zero);
+            if is_real {
+                let is_positive = is_zero(support("__builtin_signbit", vec![operand.clone()], Type::I32));
+                is_used = Expr::binary(BinaryOp::Or, is_used, is_positive);
+            }
             let change = Some(AtomicChange::Update { op: BinaryOp::Add, operand, is_reversed: false });
             let add = Atomic { target: Place::element(flat, vec![slot]), change, capture: None };
             builder.when(is_used, vec![StmtKind::Atomic(Box::new(add)).at(builder.span)])

@@ -107,6 +107,11 @@ impl<'a> Host<'a, '_> {
             // A later branch's condition is evaluated only if it is reached.
             at.may_copy &= statement.head.contains(expr.span);
             self.read(at, expr)?;
+            if let StmtKind::Io { kind, items, .. } = &statement.kind
+                && items.iter().any(|item| item.span == expr.span)
+            {
+                at.note_item(expr, *kind == IoKind::Read);
+            }
         }
         Ok(())
     }

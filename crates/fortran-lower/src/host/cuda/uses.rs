@@ -30,15 +30,41 @@ pub struct Prologue<'a> {
     /// Whether kernels must finish first, because the host uses a managed array.
     pub waits: bool,
     pub after: String,
+    /// The variables that the statement has set by now.
+    changed: Vec<String>,
 }
 
 impl<'a> Prologue<'a> {
     pub fn new(sema: &'a Sema<'a>, scope: ScopeId, may_copy: bool) -> Prologue<'a> {
-        Prologue { block: Block::new(sema, scope), may_copy, waits: false, after: String::new() }
+        Prologue {
+            block: Block::new(sema, scope),
+            may_copy,
+            waits: false,
+            after: String::new(),
+            changed: Vec::new(),
+        }
     }
 
     pub fn is_needed(&self) -> bool {
         self.waits || !self.block.is_empty() || !self.after.is_empty()
+    }
+
+    /// Passes an item of an input or output list.
+    pub fn note_item(&mut self, item: &Expr, is_input: bool) {
+        match &item.kind {
+            ExprKind::ImpliedDo { items, control } => {
+                self.changed.push(control.variable.text.clone());
+                items.iter().for_each(|inner| self.note_item(inner, is_input));
+            }
+            _ => self.changed.extend(item.base_name().filter(|_| is_input).map(str::to_owned)),
+        }
+    }
+
+    /// Whether `expr` has the value here that it had before the statement.
+    fn may_evaluate(&self, expr: &Expr) -> bool {
+        let mut is_changed = false;
+        expr.walk(&mut |part| is_changed |= self.changed.iter().any(|name| part.as_name() == Some(name)));
+        self.may_copy && !is_changed
     }
 
     /// What `write` adds to the block runs after the statement.
@@ -76,7 +102,7 @@ impl<'a> Host<'a, '_> {
     /// An expression whose value the host needs.
     pub(super) fn read(&mut self, at: &mut Prologue<'a>, expr: &Expr) -> Result<()> {
         if let Some((reduction, stream)) = self.reduction_on_stream(expr) {
-            return match at.may_copy {
+            return match at.may_evaluate(expr) {
                 true => self.reduce_on_device(at, &reduction, Some(stream)),
                 false => Err(untranslatable(expr.span, &self.text(expr.span))),
             };
@@ -185,7 +211,7 @@ impl<'a> Host<'a, '_> {
             at.waits |= residence == Residence::Managed && typed.rank > 0 && at.may_copy;
             return self.name(at, expr, typed);
         }
-        if !at.may_copy || self.allocatable_component(typed.ty, &|_| true).is_some() {
+        if !at.may_evaluate(expr) || self.allocatable_component(typed.ty, &|_| true).is_some() {
             return Err(untranslatable(expr.span, &self.text(expr.span)));
         }
         let (source, copy) = (self.end_of_transfer(at, expr, typed)?, at.temporary(typed, typed.rank)?);
@@ -203,7 +229,7 @@ impl<'a> Host<'a, '_> {
         args: &[Arg],
     ) -> Result<()> {
         if is_reduction(whole)
-            && at.may_copy
+            && at.may_evaluate(expr)
             && self.holds_device_array(expr)
             && !self.calls_function(expr)
             && self.reduce_on_device(at, whole, None).is_ok()
