@@ -30,7 +30,7 @@ pub use link::link_device;
 pub use llvm::load;
 pub use names::FileTag;
 pub use options::{CLANG_FLAGS, Device, Host, LINE_TABLES_FLAG, Level, Options};
-pub use pages::{prepare_heap, release_code};
+pub use pages::{prepare_heap, release_pages};
 pub use threads::Core;
 
 pub struct Output {

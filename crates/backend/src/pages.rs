@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::hint::black_box;
 
 /// Otherwise a thread's heap grows by one system call for each page.
 const STEP_BYTES: i32 = 64 << 20;
@@ -21,14 +20,18 @@ pub fn prepare_heap() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK_BYTES);
     }
     // Once it is freed, the heap deals it out again.
-    let mut block = black_box(Vec::<u8>::with_capacity((HUGE_PAGES + 1) * HUGE_PAGE_BYTES));
+    let mut block = Vec::<u8>::new();
+    if block.try_reserve((HUGE_PAGES + 1) * HUGE_PAGE_BYTES).is_err() {
+        return;
+    }
     let start = block.as_mut_ptr().map_addr(|address| address.next_multiple_of(HUGE_PAGE_BYTES));
     // SAFETY: the range lies in the block, and the advice changes no contents.
     unsafe { libc::madvise(start.cast(), HUGE_PAGES * HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE) };
 }
 
-/// Unmaps the large libraries' code now, which would otherwise delay the end of the process. It returns when it is used.
-pub fn release_code() {
+/// Unmaps the free heap and the large libraries' code, which would otherwise delay the end of the process. Code that
+/// runs after all is mapped again.
+pub fn release_pages() {
     unsafe extern "C" fn release(library: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> i32 {
         // SAFETY: the loader lends a library's description. Pages that are never written are read again from its file.
         unsafe {

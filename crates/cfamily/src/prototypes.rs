@@ -40,12 +40,15 @@ fn system_declarations(text: &[u8]) -> Vec<Range<usize>> {
 /// `None` if the declaration may declare anything but one function, such as a tag.
 fn function_name(declaration: &[u8]) -> Option<&[u8]> {
     let (head, parameters) = declaration.split_at(declaration.iter().position(|&byte| byte == b'(')?);
-    let mut depth = 0;
+    let (mut depth, mut brackets) = (0, 0);
     let outside_brackets = parameters.split(|byte| {
+        brackets += usize::from(*byte == b'(' && depth == 0);
         depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
         depth > 0 || b"); \n".contains(byte)
     });
-    let is_alone = outside_brackets.into_iter().all(|word| word.is_empty() || word == b"__attribute__")
+    let attributes: Vec<_> = outside_brackets.filter(|word| !word.is_empty()).collect();
+    let is_alone = attributes.iter().all(|word| word == b"__attribute__")
+        && brackets == attributes.len() + 1
         && !matches!(parameters[1..].trim_ascii_start().first(), Some(b'*' | b'('))
         && head.iter().all(|&byte| is_in_word(byte) || b"* \n".contains(&byte))
         && !words(head).any(|word| matches!(word, b"struct" | b"union" | b"enum"));
@@ -82,6 +85,7 @@ mod tests {
             "extern int x, f(void);",
             "extern struct tag *f(void);",
             "extern const _Bool (*used)(void);",
+            "extern long double (used)(void);",
             "extern const __typeof(first) used;",
             "extern int f(void) __asm__(\"g\");",
             "extern inline int f(void)\n{ return 0; }",

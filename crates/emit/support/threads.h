@@ -100,7 +100,7 @@ OX_INLINE void ox_broadcast_worker(void *value, long bytes) {
     value = (__VA_ARGS__); \
   }
 
-#define OX_REDUCE_WARPS(unrolling, value, other, ...) do { \
+#define OX_REDUCE_BLOCK_WITH(unrolling, value, other, ...) do { \
   __typeof__(value) other = value, *ox_of_warp = (__typeof__(value) *)OX_SHARED_MEMORY(of_warp, 32 * sizeof value); \
   const int ox_thread = ox_thread_in_block(), ox_threads = ox_threads_in_block(); \
   const OxLanes ox_group = ox_lanes(ox_thread & 31, 32); \
@@ -115,10 +115,10 @@ OX_INLINE void ox_broadcast_worker(void *value, long bytes) {
   ox_sync_block(); \
 } while (0)
 
-#define OX_REDUCE_BLOCK(...) OX_REDUCE_WARPS("unroll", __VA_ARGS__)
+#define OX_REDUCE_BLOCK(...) OX_REDUCE_BLOCK_WITH("unroll", __VA_ARGS__)
 
 /* The same in less code, for the end of a kernel. */
-#define OX_REDUCE_BLOCK_ONCE(...) OX_REDUCE_WARPS("unroll 1", __VA_ARGS__)
+#define OX_REDUCE_BLOCK_ROLLED(...) OX_REDUCE_BLOCK_WITH("unroll 1", __VA_ARGS__)
 
 #define OX_REDUCE_WORKER(value, other, ...) do { \
   if (ox_worker_is_block()) { \

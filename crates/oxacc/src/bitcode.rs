@@ -53,7 +53,8 @@ impl<'a> BitcodeMaker<'a> {
         self.supply(0, opening)
     }
 
-    pub fn finish(mut self, text: &[u8], source: &SourceText) -> Result<Vec<u8>> {
+    /// `meanwhile` runs while Clang does.
+    pub fn finish(mut self, text: &[u8], source: &SourceText, meanwhile: impl FnOnce()) -> Result<Vec<u8>> {
         if self.opening.is_empty() || !text.starts_with(&self.opening) {
             self.run.take_if(|run| run.gates[0].is_none());
             self.expect(&[])?;
@@ -61,8 +62,7 @@ impl<'a> BitcodeMaker<'a> {
         // A line marker can only leave a header that was entered in the same part.
         let entries = b"# 1 \"\" 1\n".repeat(open_headers(&self.opening));
         self.supply(1, &[&entries, &text[self.opening.len()..]].concat())?;
-        // It is needed next, and loads while Clang runs.
-        _ = oxacc_backend::load();
+        meanwhile();
         let bitcode = self.job.folder.join(BITCODE);
         let output = self.run.take().expect("supplying starts it").clang.finish_at(&bitcode)?;
         match output.status.success() {

@@ -94,7 +94,7 @@ impl Job<'_> {
         source: &SourceText,
         object: &Path,
     ) -> Result<()> {
-        let bitcode = clang.finish(text, source)?;
+        let bitcode = clang.finish(text, source, || _ = oxacc_backend::load())?;
         let offload = &self.build.options.offload;
         let (gpu, check) = (offload.devices() & FOR_GPU != 0, offload.has_check_code());
         let device = Device { gpu, check, probes: offload.devices() & FOR_CHECK != 0, ..offload.device };

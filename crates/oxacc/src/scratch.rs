@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
@@ -81,10 +82,6 @@ pub fn publish_file(path: &Path, temporary: &Path) -> Result<()> {
     }
     let mut file = File::open(temporary).when("read", temporary)?;
     let mode = file.metadata().when("read", temporary)?.permissions().mode();
-    // Renaming over a file would make ext4 write the new one out first.
-    if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
-        _ = fs::remove_file(path);
-    }
     replace(path, mode, &mut file).when("write", path)
 }
 
@@ -101,6 +98,10 @@ fn replace(path: &Path, mode: u32, contents: &mut impl io::Read) -> io::Result<(
     let mut file = tempfile::Builder::new().prefix(".oxacc-").make_in(folder, create)?;
     io::copy(contents, file.as_file_mut())?;
     file.flush()?;
+    // Renaming over a file would make ext4 write the new one out first. After an exchange, the old one is dropped.
+    if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
+    }
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 

@@ -84,7 +84,7 @@ impl Generator<'_> {
             arithmetic::allow_approximations(&module);
         }
         unroll::request(&module);
-        // Few forms need more of it later, and reading it would take a quarter of a small one's time.
+        // Once for all forms: reading the library takes a quarter of a small one's time.
         module.link_library(LIBRARY)?;
         let made = shares.map(|share| self.split(module.clone(), share));
         Ok(made.collect::<Result<Vec<_>, _>>()?.concat())
@@ -166,6 +166,11 @@ impl Generator<'_> {
         let (most_bytes, ptx_version) = LARGE_PARAMETERS;
         if image.parameter_bytes > most_bytes {
             return machine_for(self.settings, ptx_version, true)?.assembly(module);
+        }
+        // A machine numbers its calls, so the text would depend on what this thread had compiled before.
+        if module.functions().into_iter().any(|it| !it.users().is_empty() && !it.name().starts_with("llvm."))
+        {
+            return machine_for(self.settings, 0, true)?.assembly(module);
         }
         // Only the optimising generator knows local memory, where an atomic instruction would trap.
         let is_local = |instruction: Value| instruction.opcode() == Some(Opcode::LLVMAlloca);

@@ -13,6 +13,7 @@ use oxacc_plan::{Gangs, Kernel, Memory, Partition, Partitioned};
 use super::builder::{collapsed, coordinate, is_zero, size_of, support, total};
 use super::hazards::Touches;
 use super::lane::Lane;
+use super::reduction::Among;
 use super::{Builder, Interface, declared_in};
 use crate::c::LoopStyle;
 
@@ -263,8 +264,11 @@ impl Together<'_, '_> {
         }));
         let first_lane = (partition.innermost == Level::Worker).then(|| is_zero(coordinate("threadIdx", 0)));
         if partition.innermost != Level::Gang {
-            let reducer = if self.group == Group::Block { "OX_REDUCE_BLOCK" } else { "OX_REDUCE_WORKER" };
-            body.extend(self.builder.reduce_among(&partition.reductions, reducer, first_lane));
+            body.extend(self.builder.reduce_among(
+                &partition.reductions,
+                Among::Group(self.group),
+                first_lane,
+            ));
         }
         let results = self.builder.add_to_targets(&partition.reductions);
         let results_touch = self.builder.touches(&results);

@@ -4,10 +4,17 @@ use oxacc_ir::*;
 use oxacc_plan::{Accumulator, Kernel, Work};
 
 use super::builder::{is_below, is_zero, support};
+use super::gangs::Group;
 use super::{Builder, Interface};
 use crate::c::LoopStyle;
 
-const REDUCE_ONCE: &str = "OX_REDUCE_BLOCK_ONCE";
+/// Among which threads values are combined.
+#[derive(Clone, Copy)]
+pub enum Among {
+    Group(Group),
+    /// A block, once for the kernel, so that less code is worth more than speed.
+    BlockAtEnd,
+}
 
 /// One scalar of a reduction's variable.
 #[derive(Clone)]
@@ -38,11 +45,11 @@ impl Builder<'_> {
         })
     }
 
-    /// Leaves in each thread's copy the combination that the macro `reducer` makes. Only those that `counts` take part.
+    /// Leaves in each thread's copy the combination of them all. Only those that `counts` take part.
     pub fn reduce_among(
         &mut self,
         reductions: &[Accumulator],
-        reducer: &str,
+        among: Among,
         counts: Option<Expr>,
     ) -> Vec<Stmt> {
         self.each_leaf(reductions, &mut |builder, _, leaf| {
@@ -50,7 +57,7 @@ impl Builder<'_> {
             let own = counts.clone().map_or(own.clone(), |counts| Expr::select(counts, own, leaf.identity()));
             let mut body = Vec::new();
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(own));
-            body.push(builder.reduce(leaf, value, reducer));
+            body.push(builder.reduce(leaf, value, among));
             body.push(builder.assign(leaf.private(), builder.unit.value(value)));
             vec![builder.block(body)]
         })
@@ -60,7 +67,7 @@ impl Builder<'_> {
     pub fn finish_on_gpu(&mut self, kernel: &Kernel, interface: &Interface, gang: Expr) -> Vec<Stmt> {
         let Some(counter) = interface.counter else { return Vec::new() };
         let mut body = match kernel.work {
-            Work::Nest(_) => self.reduce_among(&kernel.reductions, REDUCE_ONCE, None),
+            Work::Nest(_) => self.reduce_among(&kernel.reductions, Among::BlockAtEnd, None),
             _ => vec![self.perform("ox_sync_block", Vec::new())],
         };
         let thread = self.named(&mut body, "thread", support("ox_thread_in_block", Vec::new(), Type::I32));
@@ -81,7 +88,7 @@ impl Builder<'_> {
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(leaf.identity()));
             let bounds = [thread.clone(), blocks.clone(), threads.clone()];
             body.push(builder.gather(leaf, interface.partials[number], value, bounds));
-            body.push(builder.reduce(leaf, value, REDUCE_ONCE));
+            body.push(builder.reduce(leaf, value, Among::BlockAtEnd));
             let store = builder.assign(leaf.target(), leaf.combine(initial, builder.unit.value(value)));
             body.push(builder.when(is_zero(thread.clone()), vec![store]));
             vec![builder.block(body)]
@@ -148,9 +155,14 @@ impl Builder<'_> {
         })
     }
 
-    fn reduce(&self, leaf: &Leaf, value: VarId, reducer: &str) -> Stmt {
+    fn reduce(&self, leaf: &Leaf, value: VarId, among: Among) -> Stmt {
         let (value, other) = (self.unit.value(value), Expr::verbatim("ox_other", leaf.ty.clone()));
-        self.perform(reducer, vec![value.clone(), other.clone(), leaf.combine(value, other)])
+        let name = match among {
+            Among::Group(Group::Worker) => "OX_REDUCE_WORKER",
+            Among::Group(Group::Block) => "OX_REDUCE_BLOCK",
+            Among::BlockAtEnd => "OX_REDUCE_BLOCK_ROLLED",
+        };
+        self.perform(name, vec![value.clone(), other.clone(), leaf.combine(value, other)])
     }
 
     /// Code that does `action`, which is told the reduction's position, for each element and member.

@@ -10,10 +10,10 @@ use std::process::{Command, Output};
 
 use bstr::ByteSlice;
 
-use super::in_english;
+use super::for_reading;
 use crate::cache;
 use crate::failure::Result;
-use crate::process::Runner;
+use crate::process::{Runner, Started};
 use crate::scratch::publish;
 
 /// A command's words, each between two zero bytes.
@@ -37,9 +37,12 @@ pub fn link(
 
     let guess = std::fs::read(&memory).ok().map(|remembered| blanks.fill(remembered));
     let attempt = guess.as_ref().and_then(|guess| runner.start(&mut command(guess)).ok());
-    let Some(answer) = lone_command(runner.capture(clang.arg("-###"))?) else { return Ok(None) };
-    if let Some(attempt) = attempt.filter(|_| guess.as_ref() == Some(&answer)) {
-        return attempt.finish().map(Some);
+    let answer = runner.capture(clang.arg("-###")).map(lone_command);
+    // A wrong guess must end too. It would write to the same file, and a kill may miss a script's linker.
+    let attempt = attempt.map(Started::finish);
+    let Some(answer) = answer? else { return Ok(None) };
+    if let Some(output) = attempt.filter(|_| guess.as_ref() == Some(&answer)) {
+        return output.map(Some);
     }
     let cleared = blanks.clear(answer.clone());
     if !cleared.contains_str(runner.scratch.path().as_os_str().as_bytes()) {
@@ -79,5 +82,5 @@ fn command(words: &Words) -> Command {
     let mut words = between_zeros.split_str("\0").map(OsStr::from_bytes);
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words);
-    in_english(command)
+    for_reading(command)
 }

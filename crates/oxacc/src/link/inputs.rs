@@ -8,7 +8,7 @@ use oxacc_abi::{FOR_CHECK, FOR_GPU, FOR_HOST, FOR_MULTICORE, MANAGED_HEAP};
 use oxacc_ir::Language;
 
 use crate::failure::Result;
-use crate::options::{Input, MODULE_LIBRARIES, Source, SourceKind, joined};
+use crate::options::{Input, MODULE_LIBRARIES, SourceKind, joined};
 use crate::pipeline::Build;
 use crate::support::{self, EXPORTS, FORTRAN_ARCHIVE, FORTRAN_LIBRARY, RUNTIME_ARCHIVE, SHARED_RUNTIME};
 use crate::toolchain::{self, GFORTRAN};
@@ -58,10 +58,7 @@ fn our_inputs(build: &Build, openmp_library: &str) -> Result<Vec<OsString>> {
 
 /// Any command may be given Fortran objects. A program that has none takes nothing from these.
 fn fortran_libraries(build: &Build) -> Result<Vec<PathBuf>> {
-    let is_c = |source: &Source| matches!(source.kind, SourceKind::C | SourceKind::Cxx);
-    let is_all_c =
-        build.options.sources().all(is_c) && build.options.linker_words().all(|word| word == "-lm");
-    if is_all_c || GFORTRAN.find().is_err() {
+    if GFORTRAN.find().is_err() {
         return Ok(Vec::new());
     }
     let folder = support::fortran(&build.runner)?;

@@ -36,7 +36,7 @@ pub fn link(build: &Build) -> Result<()> {
     let linked =
         build.runner.scratch.folder("linked")?.join(output.file_name().unwrap_or(DEFAULT_OUTPUT.as_ref()));
     let arguments = inputs::all(build)?;
-    _ = std::thread::Builder::new().spawn(oxacc_backend::release_code);
+    _ = std::thread::Builder::new().spawn(oxacc_backend::release_pages);
     run(build, &arguments, &linked)?;
     // A query such as `-Wl,--version` writes nothing.
     if !linked.exists() {
@@ -63,19 +63,19 @@ fn linker(build: &Build, arguments: &[OsString], linked: &Path) -> Result<Comman
 }
 
 /// The linker's messages are read in English, and in other locales `ld` is slow to match symbols against patterns.
-fn in_english(mut linker: Command) -> Command {
+fn for_reading(mut linker: Command) -> Command {
     linker.env("LC_ALL", "C").stdout(Stdio::piped());
     linker
 }
 
 fn run(build: &Build, arguments: &[OsString], linked: &Path) -> Result<()> {
-    let mut driver = in_english(linker(build, arguments, linked)?);
+    let driver = || linker(build, arguments, linked);
     // gfortran starts at once.
     let direct = match build.language == Language::Fortran || build.options.verbose {
         true => None,
-        false => direct::link(&build.runner, linker(build, arguments, linked)?, arguments, linked)?,
+        false => direct::link(&build.runner, driver()?, arguments, linked)?,
     };
-    let output = direct.map_or_else(|| build.runner.capture(&mut driver), Ok)?;
+    let output = direct.map_or_else(|| build.runner.capture(&mut for_reading(driver()?)), Ok)?;
     print(&output.stdout)?;
     show(&output.stderr);
     if output.status.success() {

@@ -94,3 +94,15 @@ fn output_that_clang_writes_in_place_is_read_whole() {
     let project = Project::new(&[("long.c", &format!("{names}{C_SUM}{main}"))]);
     assert_eq!(project.run("oxcc -acc=check -fno-temp-file long.c && ./a.out"), "55");
 }
+
+#[test]
+fn an_object_does_not_depend_on_which_thread_took_which_kernel() {
+    let kernel = "#pragma acc parallel loop\nfor (int i = 0; i < 3; i++) printf(\"%d\", i);\n";
+    let project = Project::new(&[(
+        "calls.c",
+        &format!("#include <stdio.h>\nint main(void) {{\n{}}}\n", kernel.repeat(4)),
+    )]);
+    project.run(
+        "oxcc -acc=gpu -c calls.c -o shared.o; taskset -c 0 oxcc -acc=gpu -c calls.c; cmp calls.o shared.o",
+    );
+}
