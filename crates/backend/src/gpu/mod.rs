@@ -164,21 +164,21 @@ impl Generator<'_> {
 
     fn assembly(&self, module: &Module, image: &Image) -> Result<String, Error> {
         let (most_bytes, ptx_version) = LARGE_PARAMETERS;
-        if image.parameter_bytes > most_bytes {
-            return machine_for(self.settings, ptx_version, true)?.assembly(module);
-        }
-        // A machine numbers its calls, so the text would depend on what this thread had compiled before.
-        if module.functions().into_iter().any(|it| !it.users().is_empty() && !it.name().starts_with("llvm."))
-        {
-            return machine_for(self.settings, 0, true)?.assembly(module);
-        }
+        let is_large = image.parameter_bytes > most_bytes;
         // Only the optimising generator knows local memory, where an atomic instruction would trap.
         let is_local = |instruction: Value| instruction.opcode() == Some(Opcode::LLVMAlloca);
-        if !names::is_general(image.form) || module.instructions().any(is_local) {
-            return self.machine.assembly(module);
+        let optimizes = is_large || !names::is_general(image.form) || module.instructions().any(is_local);
+        if !optimizes {
+            self.machine.run(module, "generic-to-nvvm,function(infer-address-spaces)")?;
         }
-        self.machine.run(module, "generic-to-nvvm,function(infer-address-spaces)")?;
-        self.quick_machine.assembly(module)
+        // A machine numbers its calls, so a shared one's text would depend on what this thread had compiled before.
+        let is_called =
+            |function: Value| !function.users().is_empty() && !function.name().starts_with("llvm.");
+        if is_large || module.functions().into_iter().any(is_called) {
+            return machine_for(self.settings, if is_large { ptx_version } else { 0 }, optimizes)?
+                .assembly(module);
+        }
+        if optimizes { &self.machine } else { &self.quick_machine }.assembly(module)
     }
 
     fn link_libraries(&self, module: &Module) -> Result<(), Error> {

@@ -103,6 +103,6 @@ fn an_object_does_not_depend_on_which_thread_took_which_kernel() {
         &format!("#include <stdio.h>\nint main(void) {{\n{}}}\n", kernel.repeat(4)),
     )]);
     project.run(
-        "oxcc -acc=gpu -c calls.c -o shared.o; taskset -c 0 oxcc -acc=gpu -c calls.c; cmp calls.o shared.o",
+        "oxcc -acc=gpu -c calls.c -o shared.o; taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') oxcc -acc=gpu -c calls.c; cmp calls.o shared.o",
     );
 }
