@@ -3,35 +3,31 @@
 use std::sync::mpsc;
 
 use crate::device::code;
-use crate::device::split::DeviceCode;
+use crate::device::split::{self, ToHost};
 use crate::extract::{self, Root};
 use crate::host::{self, cpu};
 use crate::llvm::{Machine, Module, Session};
+use crate::marks::Marked;
 use crate::record::Record;
-use crate::{Core, Error, Level, Options, Output, marks, threads};
+use crate::{Core, Error, Level, Options, Output, threads};
 
 /// Compiles what clang made of one file with [`crate::CLANG_FLAGS`].
 pub fn compile(bitcode: &[u8], options: &Options) -> Result<Output, Vec<Error>> {
-    let session = Session::new()?;
-    let host = session.read(bitcode)?;
-    host.set_file_name(&options.file_name);
-    host::tables::copy_from_constants(&host);
-    let has_gpu_code = options.device.gpu || options.device.check;
-    let gpu_forms = marks::take_gpu_forms(&host, options.tag, has_gpu_code)?;
-    let cpu_forms = marks::take_cpu_forms(&host, options.tag)?;
-    let routines = marks::take_routines(&host);
-    let machine = Machine::host(&host, options.host.level != Level::O0 || !cpu_forms.is_empty())?;
-    let device = (has_gpu_code && !(gpu_forms.is_empty() && routines.is_empty()))
-        .then(|| DeviceCode::take(&host, gpu_forms, routines, options, &machine))
-        .transpose()?;
-
     std::thread::scope(|scope| {
-        let (sender, from_device) = mpsc::channel();
-        let build = move || device.map_or(Ok(Vec::new()), |device| device.build(options, sender));
-        let wait_for_images = threads::start(scope, build)?;
+        let ((variables, used_variables), (part, from_device)) = (mpsc::channel(), mpsc::channel());
+        let to_host = ToHost { variables, part };
+        let has_gpu_code = options.device.has_code();
+        let build =
+            move || if has_gpu_code { split::build(bitcode, options, to_host) } else { Ok(Vec::new()) };
         let core = Core::claim();
+        let wait_for_images = threads::start(scope, build)?;
+        let session = Session::new()?;
+        let Marked { module: host, cpu_forms, .. } = Marked::read(&session, bitcode, options)?;
+        host::tables::copy_from_constants(&host);
+        let machine = Machine::host(&host, options.host.level != Level::O0 || !cpu_forms.is_empty())?;
+        // Nothing comes if there is no device code, or if it has errors. Those are reported first.
+        extract::publish(&host, &used_variables.recv().unwrap_or_default(), options.tag);
         let object = optimize(&host, &cpu_forms, options, &machine).and_then(|cpu_remarks| {
-            // Nothing comes if there is no device code, or if it has errors. Those are reported first.
             from_device.iter().take(1).try_for_each(|part| part.add_to(&host))?;
             Record::STAMP.embed(&host);
             Ok((host::object(&host, &machine)?, cpu_remarks))

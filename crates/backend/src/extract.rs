@@ -28,10 +28,15 @@ pub fn copy<'s>(
     tag: FileTag,
     machine: &Machine,
 ) -> Result<Module<'s>, Error> {
-    // A sanitizer's variables have no names. LLVM numbers those that would share one.
-    let unnamed = host.variables().into_iter().filter(|variable| variable.name().is_empty());
-    unnamed.for_each(|variable| variable.set_name("unnamed"));
     let part = host.clone();
+    publish(host, &reduce(&part, roots, tag, machine)?, tag);
+    Ok(part)
+}
+
+/// Makes such a copy out of a module that is like the host's. Returns the variables that the host must [`publish`].
+pub fn reduce(part: &Module, roots: &[Root], tag: FileTag, machine: &Machine) -> Result<Vec<String>, Error> {
+    let locals: HashSet<_> =
+        part.variables().into_iter().filter(|it| it.is_local()).map(Value::name).collect();
     part.clear_assembly();
     for (alias, target) in part.aliases() {
         alias.replace_uses(target);
@@ -55,14 +60,27 @@ pub fn copy<'s>(
     for root in roots {
         part.function(&root.name).inspect(|function| function.set_name(&root.new_name));
     }
-    keep_only(&part, roots.iter().map(|root| root.new_name.as_str()), machine)?;
+    keep_only(part, roots.iter().map(|root| root.new_name.as_str()), machine)?;
     for wrapper in roots.iter().filter(|root| names::is_lambda_wrapper(&root.name)) {
         part.function(&wrapper.new_name).inspect(|&wrapper| forward_without_copies(wrapper));
     }
-    for variable in part.variables().into_iter().filter(|variable| variable.is_declaration()) {
-        publish(host.variable(&variable.name()), variable, tag);
+    let declared = part.variables().into_iter().filter(|variable| variable.is_declaration());
+    let names: Vec<_> = declared.map(Value::name).collect();
+    for name in names.iter().filter(|name| locals.contains(*name)) {
+        part.variable(name).inspect(|&reference| make_unique(reference, tag));
     }
-    Ok(part)
+    Ok(names)
+}
+
+/// Keeps the host's optimiser from folding or dropping these variables.
+pub fn publish(host: &Module, names: &[String], tag: FileTag) {
+    for variable in names.iter().filter_map(|name| host.variable(name)) {
+        if variable.is_local() {
+            make_unique(variable, tag);
+        } else if variable.linkage() == Linkage::LLVMLinkOnceODRLinkage {
+            variable.set_linkage(Linkage::LLVMWeakODRLinkage);
+        }
+    }
 }
 
 /// Makes these symbols external and all others local, and drops what they do not reach.
@@ -105,17 +123,8 @@ fn forward_without_copies(wrapper: Value) {
     }
 }
 
-/// Keeps the host's optimiser from folding or dropping a variable that `reference` declares.
-fn publish(variable: Option<Value>, reference: Value, tag: FileTag) {
-    let Some(variable) = variable else { return };
-    if variable.is_local() {
-        let name = tag.unique(&variable.name());
-        for side in [variable, reference] {
-            side.set_name(&name);
-            side.set_linkage(Linkage::LLVMExternalLinkage);
-            side.hide();
-        }
-    } else if variable.linkage() == Linkage::LLVMLinkOnceODRLinkage {
-        variable.set_linkage(Linkage::LLVMWeakODRLinkage);
-    }
+fn make_unique(variable: Value, tag: FileTag) {
+    variable.set_name(&tag.unique(&variable.name()));
+    variable.set_linkage(Linkage::LLVMExternalLinkage);
+    variable.hide();
 }

@@ -2,16 +2,37 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::Error;
 use crate::extract::Root;
-use crate::llvm::{Builder, Linkage, Module, Opcode, Value};
+use crate::llvm::{Builder, Linkage, Module, Opcode, Session, Value};
 use crate::names::{self, FileTag};
+use crate::{Error, Options};
 
 const ROUTINE_ANNOTATION: &str = "oxacc_routine";
 const GPU_ONLY_SECTION: &str = "oxacc_gpu_only";
 
+/// A file's module, with its marks taken out. The same bitcode gives the same names on any thread.
+pub struct Marked<'s> {
+    pub module: Module<'s>,
+    pub gpu_forms: Vec<Root>,
+    pub cpu_forms: Vec<Root>,
+    pub routines: Vec<Root>,
+}
+
+impl<'s> Marked<'s> {
+    pub fn read(session: &'s Session, bitcode: &[u8], options: &Options) -> Result<Marked<'s>, Error> {
+        let module = session.read(bitcode)?;
+        module.set_file_name(&options.file_name);
+        // A sanitizer's variables have no names. LLVM numbers those that would share one.
+        let unnamed = module.variables().into_iter().filter(|variable| variable.name().is_empty());
+        unnamed.for_each(|variable| variable.set_name("unnamed"));
+        let gpu_forms = take_gpu_forms(&module, options.tag, options.device.has_code())?;
+        let (cpu_forms, routines) = (take_cpu_forms(&module, options.tag)?, take_routines(&module));
+        Ok(Marked { module, gpu_forms, cpu_forms, routines })
+    }
+}
+
 /// Replaces each `ox_gpu_code` call with a declared `GpuCode`, or with null if there is to be none.
-pub fn take_gpu_forms(host: &Module, tag: FileTag, is_built: bool) -> Result<Vec<Root>, Error> {
+fn take_gpu_forms(host: &Module, tag: FileTag, is_built: bool) -> Result<Vec<Root>, Error> {
     let session = host.session;
     take_forms(host, "ox_gpu_code", tag, |form| {
         if !is_built {
@@ -25,7 +46,7 @@ pub fn take_gpu_forms(host: &Module, tag: FileTag, is_built: bool) -> Result<Vec
 }
 
 /// Replaces each `ox_cpu_code` call with a declared `CpuEntry`.
-pub fn take_cpu_forms(host: &Module, tag: FileTag) -> Result<Vec<Root>, Error> {
+fn take_cpu_forms(host: &Module, tag: FileTag) -> Result<Vec<Root>, Error> {
     let signature = host.session.void().function(&[host.session.pointer(); 2]);
     take_forms(host, "ox_cpu_code", tag, |form| {
         let entry = host.declare_function(&names::cpu_entry(form), signature);
@@ -35,7 +56,7 @@ pub fn take_cpu_forms(host: &Module, tag: FileTag) -> Result<Vec<Root>, Error> {
 }
 
 /// The functions that kernels in other files may call.
-pub fn take_routines(host: &Module) -> Vec<Root> {
+fn take_routines(host: &Module) -> Vec<Root> {
     let annotated = take_annotated(host);
     // Every file that calls an inline function has its body.
     let is_only_here = |function: &Value| {

@@ -61,3 +61,10 @@ pub struct Device {
     pub flush_to_zero: bool,
     pub line_info: bool,
 }
+
+impl Device {
+    /// Whether GPU forms are built, for either device that runs them.
+    pub(crate) fn has_code(self) -> bool {
+        self.gpu || self.check
+    }
+}

@@ -1,13 +1,13 @@
 //! Blanks the system headers' prototypes that a C file never names. Clang would spend most of a small file's parse on them.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use oxacc_source::MarkerFlags;
+use rustc_hash::FxHashMap;
 
 /// `text` is preprocessed. Its other bytes keep their places.
 pub fn blank_unused_prototypes(text: &mut [u8]) {
-    let mut mentions = HashMap::<_, u32>::new();
+    let mut mentions = FxHashMap::<_, u32>::default();
     words(text).for_each(|word| *mentions.entry(word).or_default() += 1);
     let mut unused = system_declarations(text);
     unused.retain(|place| function_name(&text[place.clone()]).is_some_and(|name| mentions[name] == 1));

@@ -1,18 +1,19 @@
-//! A file's device code, apart from its host code. It travels as bitcode, so that another thread can build it.
+//! A file's device code, apart from its host code. Another thread reads the file's bitcode for itself, and builds it.
 
 use std::sync::mpsc::Sender;
 
 use super::{code, survey};
 use crate::embed::Ptx;
-use crate::extract::{self, Root};
 use crate::llvm::{Linkage, Machine, Module, Session};
+use crate::marks::Marked;
 use crate::record::{self, Record};
-use crate::{Device, Error, Options, gpu, host};
+use crate::{Device, Error, Options, extract, gpu, host};
 
-pub struct DeviceCode {
-    bitcode: Vec<u8>,
-    forms: Vec<String>,
-    routines: Vec<String>,
+/// The ways to the host's thread. If nothing receives, the host's code has an error of its own.
+pub struct ToHost {
+    /// The host's variables that device code uses. It may not optimise before it knows them.
+    pub variables: Sender<Vec<String>>,
+    pub part: Sender<ForHost>,
 }
 
 /// What the host's object needs of the device code.
@@ -25,41 +26,31 @@ pub struct ForHost {
     exported: Option<Vec<u8>>,
 }
 
-impl DeviceCode {
-    pub fn take(
-        host: &Module,
-        mut roots: Vec<Root>,
-        routines: Vec<Root>,
-        options: &Options,
-        machine: &Machine,
-    ) -> Result<DeviceCode, Error> {
-        let names = |roots: &[Root]| roots.iter().map(|root| root.new_name.clone()).collect();
-        let (forms, routine_names) = (names(&roots), names(&routines));
-        roots.extend(routines);
-        let bitcode = extract::copy(host, &roots, options.tag, machine)?.bitcode();
-        Ok(DeviceCode { bitcode, forms, routines: routine_names })
+/// Tells the host what it needs as soon as that is ready, and returns the finished kernels' PTX.
+pub fn build(bitcode: &[u8], options: &Options, to_host: ToHost) -> Result<Vec<Ptx>, Vec<Error>> {
+    let (session, settings) = (Session::new()?, options.device);
+    let Marked { module: device, gpu_forms: mut roots, routines, .. } =
+        Marked::read(&session, bitcode, options)?;
+    let form_count = roots.len();
+    roots.extend(routines);
+    if roots.is_empty() {
+        return Ok(Vec::new());
     }
-
-    /// Sends the host's part as soon as that is ready, and returns the finished kernels' PTX.
-    pub fn build(self, options: &Options, to_host: Sender<ForHost>) -> Result<Vec<Ptx>, Vec<Error>> {
-        let (session, settings) = (Session::new()?, options.device);
-        let device = session.read(&self.bitcode)?;
-        let machine = Machine::host(&device, true)?;
-        let names: Vec<_> = self.forms.iter().chain(&self.routines).map(String::as_str).collect();
-        let (forms, routines) = names.split_at(self.forms.len());
-        super::prepare(&device, &names, &machine)?;
-        let survey::Survey { complete, incomplete } = survey::survey(&device, forms, false)?;
-        let exported = (!incomplete.is_empty() || !routines.is_empty())
-            .then(|| export(device.clone(), &incomplete, routines, settings, &machine))
-            .transpose()?;
-        let send = |tables: Module| {
-            // If nothing receives it, the host's code has an error of its own.
-            _ = to_host.send(ForHost { tables: tables.bitcode(), incomplete, exported });
-            Ok(())
-        };
-        let supplies = gpu::Supplies { libdevice: options.libdevice.as_deref(), earlier: None };
-        Ok(code::finish(device, &complete, settings, supplies, &machine, send)?.1)
-    }
+    let machine = Machine::host(&device, true)?;
+    _ = to_host.variables.send(extract::reduce(&device, &roots, options.tag, &machine)?);
+    let names: Vec<_> = roots.iter().map(|root| root.new_name.as_str()).collect();
+    let (forms, routines) = names.split_at(form_count);
+    super::prepare(&device, &names, &machine)?;
+    let survey::Survey { complete, incomplete } = survey::survey(&device, forms, false)?;
+    let exported = (!incomplete.is_empty() || !routines.is_empty())
+        .then(|| export(device.clone(), &incomplete, routines, settings, &machine))
+        .transpose()?;
+    let send = |tables: Module| {
+        _ = to_host.part.send(ForHost { tables: tables.bitcode(), incomplete, exported });
+        Ok(())
+    };
+    let supplies = gpu::Supplies { libdevice: options.libdevice.as_deref(), earlier: None };
+    Ok(code::finish(device, &complete, settings, supplies, &machine, send)?.1)
 }
 
 impl ForHost {
