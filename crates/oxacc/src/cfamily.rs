@@ -100,8 +100,8 @@ impl<'a> File<'a> {
         clang.args(if self.is_old_cxx() { WITH_LAMBDAS } else { &[] });
         let mut clang = BitcodeMaker::new(job, clang, "edited".into());
         if stage >= Stage::Object && oxacc_cfamily::directive_script(&text).is_some() {
-            load_libclang()?;
             clang.start()?;
+            load_libclang()?;
         }
         match self.expand_directives(preprocessor)? {
             Some(text) if stage == Stage::Preprocess => write(&job.folder, &job.product, text).map(drop),
