@@ -60,7 +60,18 @@ static void from_signed(int first, size_t n) {
   expect("an inner loop", c, N, first < 0 ? 0 : N * (n - first));
 }
 
+// The test of the start must not hide how much of `a` the nest needs.
+static void deep(int *restrict a, int first, size_t n) {
+#pragma acc kernels
+  for (size_t i = first; i < n; i++)
+    for (size_t j = first; j < n; j++)
+      for (size_t k = first; k < n; k++)
+        for (size_t l = first; l < n; l++) a[27 * i + 9 * j + 3 * k + l] = 1;
+  expect("a deep nest", a, N, first < 0 ? 0 : first ? 16 : 81);
+}
+
 int main(void) {
+  for (int first = -1; first < 2; first++) deep((int[N]){0}, first, 3);
   for (int first = -1; first < 2; first++) from_signed(first, N);
   for (unsigned lo = 0; lo < 3; lo++) neighbours(lo, N), wide(lo, N);
   puts("PASS");

@@ -103,12 +103,12 @@ impl<'n> Header<'n> {
         is_unsigned(self.index) && !self.is_subtracted && self.step.is_some_and(may_be_negative)
     }
 
-    /// Whether it counts up, compares without signs, and starts from a difference or a number with a sign.
-    pub fn may_start_wrapped(&self) -> bool {
+    /// Whether it counts up, compares without signs, and starts from a difference or else, with `counts_signs`, from a signed number.
+    pub fn may_start_wrapped(&self, counts_signs: bool) -> bool {
         let subtracts = |node: Node| matches!(node.operation(), Operation::Binary(BinaryOp::Subtract, ..));
         matches!(self.comparison, BinaryOp::Less | BinaryOp::LessOrEqual)
             && is_unsigned(self.bound)
-            && (self.first.descendants().any(subtracts) || is_signed(self.first.bare()))
+            && (self.first.descendants().any(subtracts) || counts_signs && is_signed(self.first.bare()))
             && self.first.cursor().evaluate().is_none()
     }
 

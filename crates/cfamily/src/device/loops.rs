@@ -253,11 +253,17 @@ impl Scope<'_, '_> {
         let Count { counter, first, last, step, is_upward, index } = count;
         let (id, directive) = (self.file.unit.new_loop(), direction.directive);
         let mut counted = Loop { id, index: counter, first, last, step, body, directive };
-        let mut start =
-            header.may_start_wrapped().then(|| (counted.first.clone(), starts_in_range(&counted)));
+        let starts_from_host = self.is_host_expression(header.first);
+        // A test of other signed starts, such as `i + 1`, would hide the shape of common nests.
+        let counts_signs = starts_from_host || direction.is_covered;
+        let mut start = header
+            .may_start_wrapped(counts_signs)
+            .then(|| (counted.first.clone(), starts_in_range(&counted)));
         // A test around it would keep a loop from being a kernel's own, or from collapsing.
-        let is_bare =
-            direction.is_covered && (counted.directive.is_none() || self.is_host_expression(header.first));
+        let is_bare = match direction.is_covered {
+            true => counted.directive.is_none() || starts_from_host,
+            false => starts_from_host && !self.is_read_later(header),
+        };
         if let Some((first, condition)) = start.take_if(|_| is_bare) {
             counted.first = Expr::select(condition, first, counted.last.clone() + 1);
         }
