@@ -66,6 +66,15 @@ fn system_headers_may_stand_anywhere() {
 }
 
 #[test]
+fn a_later_files_error_stops_the_link() {
+    let project =
+        Project::new(&[("first.c", "int main(void) {\n#pragma acc wait\n}\n"), ("second.c", "int int;\n")]);
+    let messages = project.fail("oxcc -acc=check first.c second.c");
+    assert!(messages.contains("second.c:1") && !messages.contains("link"), "{messages}");
+    assert_eq!(project.files(), ["first.c", "second.c"]);
+}
+
+#[test]
 fn a_link_does_not_trust_how_the_last_one_went() {
     let project = Project::new(&[
         ("main.c", "#include <stdio.h>\nint value(void);\nint main(void) { printf(\"%d\", value()); }\n"),
