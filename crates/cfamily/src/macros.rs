@@ -27,10 +27,6 @@ pub fn directive_script(first_pass: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether a second pass could change the directives of a [`directive_script`]. Built-in macros start with `_`.
 pub fn may_use_macros(script: &[u8]) -> bool {
-    fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-        let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$".contains(byte) || !byte.is_ascii();
-        line.split(move |byte| !is_in_name(byte)).filter(|word| !word.is_empty())
-    }
     let (definitions, directives): (Vec<_>, Vec<_>) =
         script.split(|&byte| byte == b'\n').partition(|line| is_definition(line));
     let defines = definitions.into_iter().filter_map(|line| line.strip_prefix(b"#define "));
@@ -55,6 +51,12 @@ pub fn with_expanded_directives(first_pass: &[u8], second_pass: &[u8]) -> Vec<u8
         }
     }
     output
+}
+
+/// The names and numbers in C text.
+pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$".contains(byte) || !byte.is_ascii();
+    text.split(move |byte| !is_in_name(byte)).filter(|word| !word.is_empty())
 }
 
 fn is_definition(line: &[u8]) -> bool {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use oxacc_source::MarkerFlags;
 use rustc_hash::FxHashMap;
 
+use crate::macros::words;
+
 /// `text` is preprocessed. Its other bytes keep their places.
 pub fn blank_unused_prototypes(text: &mut [u8]) {
     let mut mentions = FxHashMap::<_, u32>::default();
@@ -50,17 +52,9 @@ fn function_name(declaration: &[u8]) -> Option<&[u8]> {
     let is_alone = attributes.iter().all(|word| word == b"__attribute__")
         && brackets == attributes.len() + 1
         && !matches!(parameters[1..].trim_ascii_start().first(), Some(b'*' | b'('))
-        && head.iter().all(|&byte| is_in_word(byte) || b"* \n".contains(&byte))
+        && head.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_* \n".contains(byte))
         && !words(head).any(|word| matches!(word, b"struct" | b"union" | b"enum"));
     words(head).skip(2).last().filter(|_| is_alone)
-}
-
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| !is_in_word(byte)).filter(|word| !word.is_empty())
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 #[cfg(test)]

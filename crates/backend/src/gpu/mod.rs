@@ -172,8 +172,6 @@ impl Generator<'_> {
             self.machine.run(module, "generic-to-nvvm,function(infer-address-spaces)")?;
         }
         // A machine numbers its calls, so a shared one's text would depend on what this thread had compiled before.
-        let is_called =
-            |function: Value| !function.users().is_empty() && !function.name().starts_with("llvm.");
         if is_large || module.functions().into_iter().any(is_called) {
             return machine_for(self.settings, if is_large { ptx_version } else { 0 }, optimizes)?
                 .assembly(module);
@@ -215,10 +213,13 @@ impl Generator<'_> {
     }
 }
 
+/// Intrinsics become instructions, and do not count.
+fn is_called(function: Value) -> bool {
+    !function.users().is_empty() && !function.name().starts_with("llvm.")
+}
+
 fn may_be_in_library(function: Value) -> bool {
-    let name = function.name();
-    let is_elsewhere = name.starts_with("llvm.") || maths::is_in_libdevice(&name);
-    function.is_declaration() && !is_elsewhere && !function.users().is_empty()
+    function.is_declaration() && is_called(function) && !maths::is_in_libdevice(&function.name())
 }
 
 /// Hands the numbers in calls of `ox_launch_bounds` and `ox_register_budget` to the assembler.
