@@ -19,10 +19,21 @@ const FLAGS: &[&str] = &[
     "-disable-llvm-passes",
 ];
 
+/// For the oldest GPU that oxacc serves.
+const PTX_FLAGS: &[&str] = &[
+    "-S",
+    "-O2",
+    "--target=nvptx64-nvidia-cuda",
+    "-march=sm_70",
+    "--cuda-feature=+ptx63",
+    "-fno-verbose-asm",
+];
+
 const LLVM: &str = "libLLVM.so.22.1";
 
 fn main() {
     println!("cargo::rerun-if-changed=library");
+    println!("cargo::rerun-if-changed=../emit/support");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("abi.h"), oxacc_abi::c_declarations()).expect("OUT_DIR is writable");
 
@@ -30,18 +41,22 @@ fn main() {
     write_stubs(&libraries, &out);
     let clang = libraries.with_file_name("bin").join("clang");
     println!("cargo::rustc-env=OXACC_BUILD_CLANG={}", clang.display());
-    for name in ["blocks", "check", "cpu", "device", "gpu"] {
+    let compile = |name: &str, flags: &[&str], suffix: &str| {
         let status = Command::new(&clang)
-            .args(FLAGS)
+            .args(flags)
             .arg("-I")
             .arg(&out)
             .arg(format!("library/{name}.c"))
             .arg("-o")
-            .arg(out.join(format!("{name}.bc")))
+            .arg(out.join(format!("{name}.{suffix}")))
             .status()
             .unwrap_or_else(|error| panic!("cannot run {}: {error}", clang.display()));
         assert!(status.success(), "library/{name}.c does not compile");
+    };
+    for name in ["blocks", "check", "cpu", "device", "gpu"] {
+        compile(name, FLAGS, "bc");
     }
+    compile("totals", PTX_FLAGS, "ptx");
 }
 
 /// See `src/llvm/library.rs`.

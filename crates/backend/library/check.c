@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "operations.h"
+#include "totals.h"
 
 void ox_launch_bounds(int threads, int blocks) {}
 void ox_register_budget(int registers) {}

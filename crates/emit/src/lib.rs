@@ -104,6 +104,7 @@ pub fn support_header() -> String {
         "#endif\n",
         include_str!("../support/values.h"),
         include_str!("../support/threads.h"),
+        include_str!("../support/totals.h"),
         include_str!("../support/rows.h"),
         include_str!("../support/objects.h"),
     ]

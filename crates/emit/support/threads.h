@@ -134,9 +134,7 @@ OX_INLINE void ox_broadcast_worker(void *value, long bytes) {
 
 /* True in every thread of the block that finishes last, which then sees what each block's first thread wrote. */
 OX_INLINE int ox_is_last_block(unsigned *counter) {
-  int is_last = ox_thread_in_block() == 0 && ox_finishes_last(counter, ox_blocks_in_grid());
-  ox_broadcast_block(&is_last, sizeof is_last);
-  return is_last;
+  return ox_sync_block_count(ox_thread_in_block() == 0 && ox_finishes_last(counter, ox_blocks_in_grid()));
 }
 
 /* One allocation that a gang's or a worker's threads share until its variable goes out of scope. */

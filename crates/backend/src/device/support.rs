@@ -2,6 +2,8 @@
 
 use oxacc_abi::{ALLOCATES, MAY_STOP, PRINTS, SYNCHRONIZES};
 
+use crate::gpu::totals;
+
 /// What the GPU's driver supplies.
 pub const DRIVER_FUNCTIONS: [&str; 2] = ["malloc", "free"];
 
@@ -29,6 +31,7 @@ pub fn traits(function: &str) -> u32 {
         "printf" | "__printf_chk" | "puts" | "putchar" => PRINTS,
         "ox_stop" => MAY_STOP,
         "ox_allocate" | "ox_release" | "malloc" | "calloc" => ALLOCATES | MAY_STOP,
+        _ if totals::has(function) => SYNCHRONIZES,
         _ => 0,
     }
 }

@@ -105,6 +105,7 @@ impl<'s> Surveyor<'_, 's> {
         if self.supplied.contains(&name)
             || support::DRIVER_FUNCTIONS.contains(&name.as_str())
             || support::is_native_intrinsic(&name)
+            || gpu::totals::has(&name)
             || gpu::maths::can_bind(function)
             // The variable itself is the fault.
             || name.starts_with("llvm.threadlocal.")

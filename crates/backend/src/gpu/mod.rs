@@ -13,6 +13,7 @@ pub mod remarks;
 mod reuse;
 mod spaces;
 mod stores;
+pub mod totals;
 mod unroll;
 
 use std::path::Path;
@@ -131,7 +132,7 @@ impl Generator<'_> {
         let entry = names::ptx_entry(image.form);
         module.function(&entry).or(module.variable(&entry)).inspect(|namesake| namesake.set_name(""));
         module.function(image.form).inspect(|form| form.set_name(&entry));
-        let ptx = stores::narrow_first(&self.assembly(module, image)?);
+        let ptx = stores::narrow_first(&totals::define(&self.assembly(module, image)?));
         gains.extend(
             (!is_general)
                 .then(|| ("Accesses that move several numbers at once", remarks::wide_accesses(&ptx))),
@@ -219,7 +220,8 @@ fn is_called(function: Value) -> bool {
 }
 
 fn may_be_in_library(function: Value) -> bool {
-    function.is_declaration() && is_called(function) && !maths::is_in_libdevice(&function.name())
+    let is_elsewhere = |name: &str| maths::is_in_libdevice(name) || totals::has(name);
+    function.is_declaration() && is_called(function) && !is_elsewhere(&function.name())
 }
 
 /// Hands the numbers in calls of `ox_launch_bounds` and `ox_register_budget` to the assembler.

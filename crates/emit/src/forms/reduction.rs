@@ -66,9 +66,10 @@ impl Builder<'_> {
     /// Each block stores its result as that of `gang`, and the block that finishes last combines them all with the target.
     pub fn finish_on_gpu(&mut self, kernel: &Kernel, interface: &Interface, gang: Expr) -> Vec<Stmt> {
         let Some(counter) = interface.counter else { return Vec::new() };
-        let mut body = match kernel.work {
-            Work::Nest(_) => self.reduce_among(&kernel.reductions, Among::BlockAtEnd, None),
-            _ => vec![self.perform("ox_sync_block", Vec::new())],
+        let is_nest = matches!(kernel.work, Work::Nest(_));
+        let mut body = match is_nest {
+            true => self.reduce_among(&kernel.reductions, Among::BlockAtEnd, None),
+            false => vec![self.perform("ox_sync_block", Vec::new())],
         };
         let thread = self.named(&mut body, "thread", support("ox_thread_in_block", Vec::new(), Type::I32));
         let stores = self.store_partials(kernel, interface, gang);
@@ -76,7 +77,7 @@ impl Builder<'_> {
         let mut gather = Vec::new();
         let blocks = support("ox_blocks_in_grid", Vec::new(), Type::I64);
         // A nest has only a few waves of blocks, and wide indices would cost the whole kernel registers.
-        let blocks = if matches!(kernel.work, Work::Nest(_)) { blocks.cast(Type::I32) } else { blocks };
+        let blocks = if is_nest { blocks.cast(Type::I32) } else { blocks };
         let blocks = self.named(&mut gather, "blocks", blocks);
         let threads =
             self.named(&mut gather, "threads", support("ox_threads_in_block", Vec::new(), Type::I32));
@@ -87,8 +88,19 @@ impl Builder<'_> {
             let initial = builder.named(&mut body, "initial", initial);
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(leaf.identity()));
             let bounds = [thread.clone(), blocks.clone(), threads.clone()];
-            body.push(builder.gather(leaf, interface.partials[number], value, bounds));
-            body.push(builder.reduce(leaf, value, Among::BlockAtEnd));
+            let partials = interface.partials[number];
+            if is_nest
+                && leaf.subscripts.is_empty()
+                && leaf.path.is_empty()
+                && let Some(name) = leaf.total()
+            {
+                let first =
+                    builder.unit.address(leaf.partial(partials, Expr::int(0, Type::I32)), Access::Read);
+                body.push(builder.total(name, value, first, blocks.clone()));
+            } else {
+                body.push(builder.gather(leaf, partials, value, bounds));
+                body.push(builder.reduce(leaf, value, Among::BlockAtEnd));
+            }
             let store = builder.assign(leaf.target(), leaf.combine(initial, builder.unit.value(value)));
             body.push(builder.when(is_zero(thread.clone()), vec![store]));
             vec![builder.block(body)]
@@ -156,6 +168,10 @@ impl Builder<'_> {
     }
 
     fn reduce(&self, leaf: &Leaf, value: VarId, among: Among) -> Stmt {
+        if let (Among::BlockAtEnd, Some(name)) = (among, leaf.total()) {
+            let zero = Expr::int(0, Type::I32);
+            return self.total(name, value, zero.clone(), zero);
+        }
         let (value, other) = (self.unit.value(value), Expr::verbatim("ox_other", leaf.ty.clone()));
         let name = match among {
             Among::Group(Group::Worker) => "OX_REDUCE_WORKER",
@@ -163,6 +179,13 @@ impl Builder<'_> {
             Among::BlockAtEnd => "OX_REDUCE_BLOCK_ROLLED",
         };
         self.perform(name, vec![value.clone(), other.clone(), leaf.combine(value, other)])
+    }
+
+    /// Combines `value` with those of the block's other threads, and with `count` results of gangs.
+    fn total(&self, name: String, value: VarId, of_gang: Expr, count: Expr) -> Stmt {
+        let own = self.unit.value(value);
+        let ty = own.ty.clone();
+        self.assign(value, Expr::call(Callee::Effect(name), vec![own, of_gang, count], ty))
     }
 
     /// Code that does `action`, which is told the reduction's position, for each element and member.
@@ -249,6 +272,24 @@ impl<'a> Leaf<'a> {
 
     fn combine(&self, left: Expr, right: Expr) -> Expr {
         Expr::binary(self.of.op, left, right)
+    }
+
+    /// The support function that ends this kind of reduction, if there is one.
+    fn total(&self) -> Option<String> {
+        let operation = match self.of.op {
+            BinaryOp::Add => "sum",
+            BinaryOp::Min => "min",
+            BinaryOp::Max => "max",
+            _ => return None,
+        };
+        let ty = match self.ty {
+            Type::I32 => "int",
+            Type::I64 => "long",
+            Type::Real(4) => "float",
+            Type::Real(8) => "double",
+            _ => return None,
+        };
+        Some(format!("ox_total_{operation}_{ty}"))
     }
 
     fn identity(&self) -> Expr {

@@ -1,0 +1,5 @@
+/* Compiled to PTX. See src/gpu/totals.rs. */
+
+#include "totals.h"
+
+#include "coordinates.h"
