@@ -47,7 +47,11 @@ pub fn show(text: impl AsRef<[u8]>) {
 }
 
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    io::stdout().write_all(text.as_ref()).when("write to", Path::new("standard output"))
+    let mut output = io::stdout();
+    output
+        .write_all(text.as_ref())
+        .and_then(|()| output.flush())
+        .when("write to", Path::new("standard output"))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

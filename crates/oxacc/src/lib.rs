@@ -52,15 +52,14 @@ fn run(name: &'static str, work: impl FnOnce() -> Result<()> + Send + 'static) -
         let _no_more_output = scratch::abandon();
         std::process::exit(1)
     }));
-    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
-        Ok(thread) => thread.join().unwrap_or(Err(Failure::Reported)),
-        Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),
+    let work_and_end = move || {
+        let outcome = work().inspect_err(|failure| failure.report(name));
+        // LLVM's destructors would take a hundredth of a short run.
+        signal_hook::low_level::exit(outcome.is_err().into())
     };
-    outcome.map_or_else(
-        |failure| {
-            failure.report(name);
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work_and_end) {
+        Ok(thread) => _ = thread.join(),
+        Err(error) => Failure::new(format!("cannot start a thread: {error}")).report(name),
+    }
+    ExitCode::FAILURE
 }

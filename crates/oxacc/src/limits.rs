@@ -1,6 +1,7 @@
 //! Limits on the nesting and size of C and C++, past which Clang would take minutes or run out of stack.
 
-use oxacc_source::{Diagnostic, SourceText, Span};
+use bstr::ByteSlice;
+use oxacc_source::{Diagnostic, MarkerFlags, SourceText, Span};
 
 const MOST_NESTED: usize = 256;
 const MOST_OPERATORS: usize = 5000;
@@ -9,8 +10,9 @@ const MOST_BRANCHES: usize = 2000;
 /// `source` is preprocessed. No literal spans lines but a raw string, so each line is read by itself.
 pub fn check_c(source: &SourceText) -> Option<Diagnostic> {
     let mut counts = Counts::default();
-    for (_, line) in source.lines() {
-        let (text, mut word_end) = (source.slice(line), 0);
+    let lines = source.bytes().lines().map(<[u8]>::trim_ascii);
+    for text in lines.filter(|text| MarkerFlags::of(text).is_none()) {
+        let mut word_end = 0;
         for (offset, byte) in outside_literals(text) {
             if offset < word_end || byte == b' ' {
                 continue;
@@ -22,7 +24,7 @@ pub fn check_c(source: &SourceText) -> Option<Diagnostic> {
                 counts.word(&text[offset..word_end]);
             }
             if let Some(excess) = counts.excess() {
-                let start = line.start as usize + offset;
+                let start = text.as_ptr().addr() - source.bytes().as_ptr().addr() + offset;
                 let error = Diagnostic::past_limit(Span::new(start, start + 1), excess);
                 return Some(error.with_help("split it into parts"));
             }
