@@ -60,6 +60,33 @@ static void from_signed(int first, size_t n) {
   expect("an inner loop", c, N, first < 0 ? 0 : N * (n - first));
 }
 
+static void computed_in_region(size_t n) {
+  enum Side { BEFORE = -1, AT };
+  int starts[N], loaded[N] = {0}, named[N] = {0}, shifted[N] = {0}, sides[N] = {0}, sampled[1] = {0};
+  for (int j = 0; j < N; j++) starts[j] = j % 2 - 1;
+#pragma acc parallel loop copyin(starts) copy(loaded, named, shifted, sides)
+  for (int j = 0; j < N; j++) {
+    for (int i = starts[j]; i < n; i++) loaded[j]++;
+    size_t left = j - 1;
+    for (size_t i = left; i <= j; i++) named[j]++;
+    for (int k = -2; k < 1; k++)
+      for (int i = k + 1; i < n; i++) shifted[j]++;
+    enum Side side = starts[j];
+    for (long i = side; i < n; i++) sides[j]++;
+  }
+  expect("a loaded start", loaded, N, N / 2 * n);
+  expect("a named difference", named, N, 2 * (N - 1));
+  expect("an index that may be negative", shifted, N, N * (2 * n - 1));
+  expect("an enumerator", sides, N, N / 2 * n);
+
+#pragma acc serial copy(sampled)
+  {
+    for (unsigned long x = 0; x < 15UL << 60; x += 1UL << 60) sampled[0]++;
+    for (unsigned long x = 15UL << 60; x > 0; x -= 1UL << 60) sampled[0]++;
+  }
+  expect("across the top bit", sampled, 1, 30);
+}
+
 // The test of the start must not hide how much of `a` the nest needs.
 static void deep(int *restrict a, int first, size_t n) {
 #pragma acc kernels
@@ -74,5 +101,6 @@ int main(void) {
   for (int first = -1; first < 2; first++) deep((int[N]){0}, first, 3);
   for (int first = -1; first < 2; first++) from_signed(first, N);
   for (unsigned lo = 0; lo < 3; lo++) neighbours(lo, N), wide(lo, N);
+  computed_in_region(N);
   puts("PASS");
 }
