@@ -1,7 +1,7 @@
 //! Intrinsics that combine many elements into one: sums, extremes and their locations, and products of arrays.
 
 use oxacc_fortran_sema::{self as sema, Intrinsic, IntrinsicCall, Result};
-use oxacc_ir::{BinaryOp, DataRef, Expr, Reduction, Type};
+use oxacc_ir::{BinaryOp, DataRef, Expr, Reduction, Type, VarId};
 
 use crate::device::Lowerer;
 use crate::device::array::Array;
@@ -27,19 +27,6 @@ impl Terms {
             })
         };
         Terms { array: line(&self.array), mask: self.mask.as_ref().map(line) }
-    }
-
-    /// For `maxval` or `minval`, which give a finite number if there are no terms, though all may be infinite.
-    fn start_of_search(&self, ty: &Type, is_least: bool) -> Expr {
-        let [finite, infinite] = [false, true].map(|may_be_infinite| extreme(ty, is_least, may_be_infinite));
-        if self.mask.is_some() || ty.is_integer() {
-            return finite;
-        }
-        Expr::select(
-            Expr::binary(BinaryOp::Greater, index::size(&self.array.extents), int(0)),
-            infinite,
-            finite,
-        )
     }
 
     /// One result for each line along `dimension`.
@@ -157,18 +144,38 @@ impl Lowerer<'_> {
         use Intrinsic::*;
         let (op, start) = match intrinsic {
             Norm2 => return self.norm(terms, ty),
+            Maxval | Minval => return self.search(intrinsic, terms, ty),
             All => (BinaryOp::And, truth(true)),
             Any => (BinaryOp::Or, truth(false)),
             Parity => (BinaryOp::NotEquivalent, truth(false)),
             Product => (BinaryOp::Multiply, number(1, ty)),
-            Maxval => (BinaryOp::Max, terms.start_of_search(ty, true)),
-            Minval => (BinaryOp::Min, terms.start_of_search(ty, false)),
             Iall => (BinaryOp::BitAnd, number(-1, ty)),
             Iany => (BinaryOp::BitOr, number(0, ty)),
             Iparity => (BinaryOp::BitXor, number(0, ty)),
             _ => (BinaryOp::Add, number(0, ty)),
         };
         self.accumulate(intrinsic.name(), op, start, terms, |element, _| element.cast(ty.clone()))
+    }
+
+    /// `maxval` or `minval`, which give a finite number if there are no terms, though all may be infinite.
+    fn search(&mut self, intrinsic: Intrinsic, terms: &Terms, ty: &Type) -> Result<Expr> {
+        let is_max = intrinsic == Intrinsic::Maxval;
+        let op = if is_max { BinaryOp::Max } else { BinaryOp::Min };
+        let [finite, infinite] = [false, true].map(|may_be_infinite| extreme(ty, is_max, may_be_infinite));
+        let term = |element: Expr, _: &[Expr]| element.cast(ty.clone());
+        if ty.is_integer() {
+            return self.accumulate(intrinsic.name(), op, finite, terms, term);
+        }
+        if terms.mask.is_none() {
+            let has_terms = Expr::binary(BinaryOp::Greater, index::size(&terms.array.extents), int(0));
+            return self.accumulate(intrinsic.name(), op, Expr::select(has_terms, infinite, finite), terms, term);
+        }
+        let found = self.declare("found", Type::I32, Some(number(0, &Type::I32)));
+        let total = self.declare(intrinsic.name(), ty.clone(), Some(infinite));
+        self.gather(&[(total, op), (found, BinaryOp::Max)], terms, |element, positions| {
+            vec![term(element, positions), number(1, &Type::I32)]
+        })?;
+        Ok(Expr::select(self.unit.value(found).cast(Type::Bool), self.unit.value(total), finite))
     }
 
     /// Scales by the largest element, so that no square overflows.
@@ -230,16 +237,28 @@ impl Lowerer<'_> {
         term: impl FnOnce(Expr, &[Expr]) -> Expr,
     ) -> Result<Expr> {
         let total = self.declare(name, start.ty.clone(), Some(start));
-        let reduction = Reduction { op, item: DataRef::whole(total, self.frame.span) };
-        self.nest(&terms.array.extents, vec![reduction], |lowerer, positions| {
+        self.gather(&[(total, op)], terms, |element, positions| vec![term(element, positions)])?;
+        Ok(self.unit.value(total))
+    }
+
+    /// Combines each of the totals with its own term for each element.
+    fn gather(
+        &mut self,
+        totals: &[(VarId, BinaryOp)],
+        terms: &Terms,
+        for_each_total: impl FnOnce(Expr, &[Expr]) -> Vec<Expr>,
+    ) -> Result<()> {
+        let reduction = |&(total, op)| Reduction { op, item: DataRef::whole(total, self.frame.span) };
+        self.nest(&terms.array.extents, totals.iter().map(reduction).collect(), |lowerer, positions| {
             let condition = terms.mask.as_ref().map(|mask| mask.at(lowerer, positions)).transpose()?;
             lowerer.when(condition, |lowerer| {
-                let term = term(terms.array.at(lowerer, positions)?, positions);
-                lowerer.assign(total, Expr::binary(op, lowerer.unit.value(total), term));
+                let terms = for_each_total(terms.array.at(lowerer, positions)?, positions);
+                for (&(total, op), term) in totals.iter().zip(terms) {
+                    lowerer.assign(total, Expr::binary(op, lowerer.unit.value(total), term));
+                }
                 Ok(())
             })
-        })?;
-        Ok(self.unit.value(total))
+        })
     }
 }
 
