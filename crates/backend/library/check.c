@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "operations.h"
-#include "totals.h"
+#include "total_definitions.h"
 
 void ox_launch_bounds(int threads, int blocks) {}
 void ox_register_budget(int registers) {}

@@ -16,10 +16,6 @@ int ox_sync_block_count(int vote) { return count_at_barrier(0, vote); }
 unsigned ox_ballot(unsigned lanes, int vote) { return ballot(lanes, vote); }
 unsigned ox_active_lanes(int place) { return active_mask(); }
 unsigned ox_widen_mask(unsigned lanes) { return active_mask() == ~0u ? ~0u : lanes; }
-int ox_opaque(int value) {
-  __asm__("" : "+r"(value));
-  return value;
-}
 void ox_yield(void) {}
 void ox_launch_bounds(int threads, int blocks) {}
 void ox_register_budget(int registers) {}

@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #include "abi.h"
-#include "coordinates.h"
+#include "common.h"
 #include "cuda.h"
 #include "services.h"
 

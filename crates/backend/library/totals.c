@@ -1,5 +1,5 @@
 /* Compiled to PTX. See src/gpu/totals.rs. */
 
-#include "totals.h"
+#include "total_definitions.h"
 
-#include "coordinates.h"
+#include "common.h"

@@ -59,6 +59,8 @@ struct Summary<'s> {
     callees: Vec<(Value<'s>, Value<'s>)>,
     faults: Vec<(Fault, Value<'s>)>,
     variables: Vec<Value<'s>>,
+    /// The functions without a body that it names.
+    declared: Vec<Value<'s>>,
     traits: u32,
 }
 
@@ -86,6 +88,7 @@ impl<'s> Surveyor<'_, 's> {
                     summary.callees.push((value, instruction));
                 } else if value.is_function() {
                     summary.traits |= support::traits(&value.name());
+                    summary.declared.push(value);
                     faults.extend(self.vet_declared(value));
                 } else if value.is_variable() {
                     faults.extend(vet_variable(value, is_stored));
@@ -176,7 +179,9 @@ impl<'a, 's> Graph<'a, 's> {
 
     fn shared_bytes(&self, module: &Module<'s>) -> u64 {
         let shared = self.variables().into_iter().filter(|variable| variable.address_space() == SHARED_SPACE);
-        shared.map(|variable| module.size_of(variable.contents())).sum()
+        let declared: HashSet<_> = self.summaries().flat_map(|summary| &summary.declared).collect();
+        let of_totals = declared.into_iter().map(|function| gpu::totals::shared_bytes(&function.name()));
+        shared.map(|variable| module.size_of(variable.contents())).chain(of_totals).sum()
     }
 
     fn kernel(&self, module: &Module<'s>) -> Kernel {

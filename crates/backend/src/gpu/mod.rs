@@ -132,7 +132,7 @@ impl Generator<'_> {
         let entry = names::ptx_entry(image.form);
         module.function(&entry).or(module.variable(&entry)).inspect(|namesake| namesake.set_name(""));
         module.function(image.form).inspect(|form| form.set_name(&entry));
-        let ptx = stores::narrow_first(&totals::define(&self.assembly(module, image)?));
+        let ptx = stores::narrow_first(&totals::define(&self.assembly(module, image)?, self.flushes()));
         gains.extend(
             (!is_general)
                 .then(|| ("Accesses that move several numbers at once", remarks::wide_accesses(&ptx))),

@@ -30,7 +30,7 @@ impl<'a> EarlierImages<'a> {
         compile: impl FnOnce() -> Result<String, Error>,
     ) -> Result<String, Error> {
         let mut hasher = DefaultHasher::new();
-        (env!("CARGO_PKG_VERSION"), super::LIBRARY, input).hash(&mut hasher);
+        (env!("CARGO_PKG_VERSION"), super::LIBRARY, super::totals::LIBRARY, input).hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         self.0.get(key.as_str()).map_or_else(|| Ok(marked(&key, &compile()?)), |&image| Ok(image.to_owned()))
     }

@@ -114,9 +114,8 @@ impl<'n> Header<'n> {
 
     /// Whether a constant of 2⁶³ or more ends its range, which a signed counter would take for a negative number.
     pub fn may_pass_signed_range(&self) -> bool {
-        let is_high = |node: Node| {
-            is_unsigned(node) && matches!(node.cursor().evaluate(), Some(Constant::Int(..0)))
-        };
+        let is_high =
+            |node: Node| is_unsigned(node) && matches!(node.cursor().evaluate(), Some(Constant::Int(..0)));
         let (low, high) = match self.comparison {
             BinaryOp::Less | BinaryOp::LessOrEqual => (self.first, self.bound),
             BinaryOp::Greater | BinaryOp::GreaterOrEqual => (self.bound, self.first),

@@ -254,7 +254,8 @@ impl Scope<'_, '_> {
         let (id, directive) = (self.file.unit.new_loop(), direction.directive);
         let mut counted = Loop { id, index: counter, first, last, step, body, directive };
         let starts_from_host = self.is_host_expression(header.first);
-        let mut start = header.may_start_wrapped().then(|| (counted.first.clone(), starts_in_range(&counted)));
+        let mut start =
+            header.may_start_wrapped().then(|| (counted.first.clone(), starts_in_range(&counted)));
         // A test around it would keep a loop from being a kernel's own, or from collapsing.
         let is_bare = match direction.is_covered {
             true => counted.directive.is_none() || starts_from_host,

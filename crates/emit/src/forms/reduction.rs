@@ -89,18 +89,15 @@ impl Builder<'_> {
             let value = builder.variable(&mut body, "value", leaf.ty.clone(), Some(leaf.identity()));
             let bounds = [thread.clone(), blocks.clone(), threads.clone()];
             let partials = interface.partials[number];
-            if is_nest
-                && leaf.subscripts.is_empty()
-                && leaf.path.is_empty()
-                && let Some(name) = leaf.total()
-            {
-                let first =
-                    builder.unit.address(leaf.partial(partials, Expr::int(0, Type::I32)), Access::Read);
-                body.push(builder.total(name, value, first, blocks.clone()));
-            } else {
-                body.push(builder.gather(leaf, partials, value, bounds));
-                body.push(builder.reduce(leaf, value, Among::BlockAtEnd));
-            }
+            body.push(match leaf.kind().filter(|_| is_nest && leaf.is_whole()) {
+                Some(kind) => {
+                    let first = leaf.partial(partials, Expr::int(0, Type::I32));
+                    let results = vec![builder.unit.address(first, Access::Read), blocks.clone()];
+                    builder.total(format!("ox_total_gangs_{kind}"), value, results)
+                }
+                None => builder.gather(leaf, partials, value, bounds),
+            });
+            body.push(builder.reduce(leaf, value, Among::BlockAtEnd));
             let store = builder.assign(leaf.target(), leaf.combine(initial, builder.unit.value(value)));
             body.push(builder.when(is_zero(thread.clone()), vec![store]));
             vec![builder.block(body)]
@@ -168,9 +165,8 @@ impl Builder<'_> {
     }
 
     fn reduce(&self, leaf: &Leaf, value: VarId, among: Among) -> Stmt {
-        if let (Among::BlockAtEnd, Some(name)) = (among, leaf.total()) {
-            let zero = Expr::int(0, Type::I32);
-            return self.total(name, value, zero.clone(), zero);
+        if let (Among::BlockAtEnd, Some(kind)) = (among, leaf.kind()) {
+            return self.total(format!("ox_total_block_{kind}"), value, Vec::new());
         }
         let (value, other) = (self.unit.value(value), Expr::verbatim("ox_other", leaf.ty.clone()));
         let name = match among {
@@ -181,11 +177,11 @@ impl Builder<'_> {
         self.perform(name, vec![value.clone(), other.clone(), leaf.combine(value, other)])
     }
 
-    /// Combines `value` with those of the block's other threads, and with `count` results of gangs.
-    fn total(&self, name: String, value: VarId, of_gang: Expr, count: Expr) -> Stmt {
+    /// Passes `value` through a function of totals.h.
+    fn total(&self, name: String, value: VarId, others: Vec<Expr>) -> Stmt {
         let own = self.unit.value(value);
         let ty = own.ty.clone();
-        self.assign(value, Expr::call(Callee::Effect(name), vec![own, of_gang, count], ty))
+        self.assign(value, Expr::call(Callee::Effect(name), [vec![own], others].concat(), ty))
     }
 
     /// Code that does `action`, which is told the reduction's position, for each element and member.
@@ -274,8 +270,12 @@ impl<'a> Leaf<'a> {
         Expr::binary(self.of.op, left, right)
     }
 
-    /// The support function that ends this kind of reduction, if there is one.
-    fn total(&self) -> Option<String> {
+    fn is_whole(&self) -> bool {
+        self.subscripts.is_empty() && self.path.is_empty()
+    }
+
+    /// What totals.h calls this kind of reduction, if it has it.
+    fn kind(&self) -> Option<String> {
         let operation = match self.of.op {
             BinaryOp::Add => "sum",
             BinaryOp::Min => "min",
@@ -289,7 +289,7 @@ impl<'a> Leaf<'a> {
             Type::Real(8) => "double",
             _ => return None,
         };
-        Some(format!("ox_total_{operation}_{ty}"))
+        Some(format!("{operation}_{ty}"))
     }
 
     fn identity(&self) -> Expr {

@@ -168,7 +168,13 @@ impl Lowerer<'_> {
         }
         if terms.mask.is_none() {
             let has_terms = Expr::binary(BinaryOp::Greater, index::size(&terms.array.extents), int(0));
-            return self.accumulate(intrinsic.name(), op, Expr::select(has_terms, infinite, finite), terms, term);
+            return self.accumulate(
+                intrinsic.name(),
+                op,
+                Expr::select(has_terms, infinite, finite),
+                terms,
+                term,
+            );
         }
         let found = self.declare("found", Type::I32, Some(number(0, &Type::I32)));
         let total = self.declare(intrinsic.name(), ty.clone(), Some(infinite));

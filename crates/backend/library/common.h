@@ -1,4 +1,4 @@
-/* A thread's place on the GPU, and its barriers and shuffles. */
+/* The GPU's primitives that the ends of reductions use too. */
 
 #define COORDINATE(name, special_register)                                   \
   int name##_x(void) __asm__("llvm.nvvm.read.ptx.sreg." #special_register ".x"); \
@@ -19,4 +19,9 @@ void ox_sync_block(void) { block_barrier(0); }
 void ox_sync_warp(unsigned lanes) { warp_barrier(lanes); }
 unsigned ox_shuffle_word(unsigned lanes, unsigned value, int from_lane) {
   return shuffle(lanes, value, from_lane, 31);
+}
+
+int ox_opaque(int value) {
+  __asm__("" : "+r"(value));
+  return value;
 }

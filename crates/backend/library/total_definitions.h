@@ -1,4 +1,4 @@
-/* Defines the functions of totals.h, which emitted code only declares. */
+/* Defines the functions that end reductions, which emitted code only declares. */
 
 #include "abi.h"
 
