@@ -7,7 +7,8 @@ use std::mem::offset_of;
 
 use oxacc_abi::Gang;
 
-use super::{gang, loops};
+use super::gang;
+use super::loops::{self, Access, Loop, Step};
 use crate::Error;
 use crate::llvm::{Builder, Machine, Module, Value};
 
@@ -34,14 +35,16 @@ pub fn is_request(instruction: &Value) -> bool {
 
 /// Puts a form's requests behind their branches. Returns how many there are.
 pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
-    let session = module.session;
+    let (session, mut simd_blocks) = (module.session, Vec::new());
     for found in loops::innermost(form) {
         let requests = Vec::from_iter(found.instructions().filter(is_request));
         let is_remainder = found.latch.has_hint(session, "llvm.loop.isvectorized") && !found.is_simd();
-        if is_remainder || found.latch.has_hint(session, UNWANTED) {
+        let is_easy = requests.len() == 1 && creeps(module, &found);
+        if is_remainder || is_easy || found.latch.has_hint(session, UNWANTED) {
             requests.into_iter().for_each(Value::delete);
         } else if found.is_simd() {
             requests.into_iter().for_each(|request| add_next_line(module, request));
+            simd_blocks.extend(found.blocks);
         }
     }
     let requests = Vec::from_iter(form.instructions().into_iter().filter(is_request));
@@ -51,9 +54,18 @@ pub fn guard<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
     let is_wanted = gang::flag(module, form, offset_of!(Gang, prefetches));
     let groups: Vec<_> = requests.chunk_by(|one, next| one.block() == next.block()).collect();
     for group in groups {
-        Builder::make_conditional(session, group, is_wanted);
+        let is_simd = simd_blocks.contains(&group[0].block());
+        // A SIMD loop that waits for memory has time for the jumps.
+        let branch = Builder::make_conditional(session, group, is_wanted).filter(|_| is_simd);
+        branch.inspect(|branch| branch.mark_unlikely(session));
     }
     requests.len()
+}
+
+/// Whether it takes a line in so many trips that a core's own prefetcher keeps up.
+fn creeps<'s>(module: &Module<'s>, found: &Loop<'s>) -> bool {
+    let is_short = |access: &Access| matches!(access.step, Step::Fixed(-8..=8) | Step::Erratic);
+    !found.is_simd() && found.accesses(module).iter().all(is_short)
 }
 
 /// LLVM asks for one line in each trip. A trip may take two, and the masked last one asks for none.
@@ -70,34 +82,53 @@ mod tests {
     use super::*;
     use crate::llvm::{Opcode, Session};
 
-    #[test]
-    fn a_loops_requests_stand_behind_one_branch() {
-        let session = Session::new().unwrap();
-        let text = r#"target triple = "x86_64-unknown-linux-gnu"
-            define void @form(ptr %a, ptr %b, i64 %n, ptr %gang) {
+    /// A scalar loop with this body, after both steps.
+    fn guarded<'s>(session: &'s Session, body: &str) -> (Module<'s>, Machine) {
+        let text = format!(
+            r#"target triple = "x86_64-unknown-linux-gnu"
+            define void @form(ptr %a, ptr %b, i64 %n, ptr %gang) {{
             entry:
                 br label %loop
             loop:
                 %i = phi i64 [0, %entry], [%next, %loop]
-                %from = getelementptr double, ptr %b, i64 %i
-                %value = load double, ptr %from
-                %to = getelementptr double, ptr %a, i64 %i
-                store double %value, ptr %to
+                {body}
                 %next = add i64 %i, 1
                 %goes_on = icmp slt i64 %next, %n
                 br i1 %goes_on, label %loop, label %end
             end:
                 ret void
-            }"#;
-        let module = session.read_text(text).unwrap();
-        let (form, machine) = (module.function("form").unwrap(), Machine::host(&module, true).unwrap());
+            }}"#
+        );
+        let module = session.read_text(&text).unwrap();
+        let machine = Machine::host(&module, true).unwrap();
         request(&module, &machine).unwrap();
-        guard(&module, form);
+        guard(&module, module.function("form").unwrap());
+        (module, machine)
+    }
+
+    #[test]
+    fn a_loops_requests_stand_behind_one_branch() {
+        let session = Session::new().unwrap();
+        let body = "%from = getelementptr double, ptr %b, i64 %i
+            %value = load double, ptr %from
+            %to = getelementptr double, ptr %a, i64 %i
+            store double %value, ptr %to";
+        let (module, machine) = guarded(&session, body);
 
         let requests = module.function("llvm.prefetch.p0").unwrap().calls();
         let store = module.instructions().find(|found| found.opcode() == Some(Opcode::LLVMStore)).unwrap();
         assert_eq!(requests.len(), 2);
         assert!(requests[0].block() == requests[1].block() && requests[0].block() != store.block());
         assert!(machine.assembly(&module).unwrap().contains("prefetcht0"));
+    }
+
+    #[test]
+    fn a_lone_stream_is_requested_only_if_its_steps_are_long() {
+        let session = Session::new().unwrap();
+        let requests = ["float", "[16 x float]"].map(|element| {
+            let body = format!("%to = getelementptr {element}, ptr %a, i64 %i\nstore float 0.0, ptr %to");
+            guarded(&session, &body).0.instructions().filter(is_request).count()
+        });
+        assert_eq!(requests, [0, 1]);
     }
 }

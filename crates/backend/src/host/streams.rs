@@ -55,12 +55,10 @@ pub fn offer<'s>(module: &Module<'s>, form: Value<'s>) -> usize {
         for &Access { instruction: plain, .. } in stores {
             let streaming = Builder::before(session, plain).copy(plain, &HashMap::new());
             streaming.mark_streaming(session);
-            Builder::choose(
-                session,
-                plain.next().expect("a branch follows"),
-                streams,
-                [&[streaming], &[plain]],
-            );
+            let next = plain.next().expect("a branch follows");
+            // Jumps cost nothing while a loop waits for memory.
+            Builder::choose(session, next, streams, [&[streaming], &[plain]])
+                .inspect(|branch| branch.mark_unlikely(session));
         }
     }
     // Other cores may otherwise see such stores late.

@@ -58,16 +58,25 @@ impl<'s> Builder<'s> {
     }
 
     /// Moves instructions of one block, which have no results, to a side branch at its end.
-    pub fn make_conditional(session: &'s Session, instructions: &[Value<'s>], condition: Value<'s>) {
-        Builder::choose(session, instructions[0].block().terminator(), condition, [instructions, &[]]);
+    pub fn make_conditional(
+        session: &'s Session,
+        instructions: &[Value<'s>],
+        condition: Value<'s>,
+    ) -> Option<Value<'s>> {
+        Builder::choose(session, instructions[0].block().terminator(), condition, [instructions, &[]])
     }
 
-    /// Moves two such sets to the sides of a branch, which meet again just before `next`.
-    pub fn choose(session: &'s Session, next: Value<'s>, condition: Value<'s>, sides: [&[Value<'s>]; 2]) {
+    /// Moves two such sets to the sides of a branch, which meet again just before `next`. Returns the branch.
+    pub fn choose(
+        session: &'s Session,
+        next: Value<'s>,
+        condition: Value<'s>,
+        sides: [&[Value<'s>]; 2],
+    ) -> Option<Value<'s>> {
         let block = next.block();
         // A label's address cannot be changed.
         if block.users().iter().any(|user| user.is_constant()) {
-            return;
+            return None;
         }
         let head = next.split_block(session);
         let [then, otherwise] = sides.map(|instructions| {
@@ -81,6 +90,7 @@ impl<'s> Builder<'s> {
             side
         });
         Builder::at_end(session, head).branch(condition, then, otherwise);
+        Some(head.terminator())
     }
 
     pub fn jump(&self, block: Value<'s>) -> Value<'s> {

@@ -22,6 +22,15 @@ impl<'s> Value<'s> {
         self.attach(session, "nontemporal", node(session, &mut [one]));
     }
 
+    /// For a conditional branch whose second way is to be the straight one.
+    pub fn mark_unlikely(self, session: &'s Session) {
+        let name = "branch_weights";
+        let name = ffi!(LLVMMDStringInContext2(session.context.raw(), name.as_ptr().cast(), name.len()));
+        let [rare, usual] =
+            [1, 7].map(|weight| ffi!(LLVMValueAsMetadata(session.integer(32).constant(weight).0)));
+        self.attach(session, "prof", node(session, &mut [name, rare, usual]));
+    }
+
     /// For a load of an address at which this many bytes can always be read.
     pub fn mark_readable(self, session: &'s Session, bytes: u64, alignment: u64) {
         for (name, number) in [("dereferenceable", bytes), ("align", alignment)] {

@@ -131,6 +131,10 @@ impl Builder<'_> {
         let condition = gathers
             .into_iter()
             .fold(condition, |has_slot, gathers| Expr::binary(BinaryOp::And, gathers, has_slot));
+        let condition = match self.variant.side {
+            Side::Cpu => support("__builtin_expect", vec![condition, Expr::int(1, Type::I32)], Type::Bool),
+            _ => condition,
+        };
         body.push(StmtKind::If { condition, then, otherwise }.at(self.span));
         self.block(body)
     }
