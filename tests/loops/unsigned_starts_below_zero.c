@@ -62,21 +62,22 @@ static void from_signed(int first, size_t n) {
 
 static void computed_in_region(size_t n) {
   enum Side { BEFORE = -1, AT };
-  int starts[N], loaded[N] = {0}, named[N] = {0}, shifted[N] = {0}, sides[N] = {0}, sampled[1] = {0};
+  int starts[N], loaded[N] = {0}, named[N] = {0}, decreased[N] = {0}, sides[N] = {0}, sampled[1] = {0};
   for (int j = 0; j < N; j++) starts[j] = j % 2 - 1;
-#pragma acc parallel loop copyin(starts) copy(loaded, named, shifted, sides)
+#pragma acc parallel loop copyin(starts) copy(loaded, named, decreased, sides)
   for (int j = 0; j < N; j++) {
     for (int i = starts[j]; i < n; i++) loaded[j]++;
     size_t left = j - 1;
     for (size_t i = left; i <= j; i++) named[j]++;
-    for (int k = -2; k < 1; k++)
-      for (int i = k + 1; i < n; i++) shifted[j]++;
+    size_t back = j;
+    back--;
+    for (size_t i = back; i <= j; i++) decreased[j]++;
     enum Side side = starts[j];
     for (long i = side; i < n; i++) sides[j]++;
   }
   expect("a loaded start", loaded, N, N / 2 * n);
   expect("a named difference", named, N, 2 * (N - 1));
-  expect("an index that may be negative", shifted, N, N * (2 * n - 1));
+  expect("a decreased variable", decreased, N, 2 * (N - 1));
   expect("an enumerator", sides, N, N / 2 * n);
 
 #pragma acc serial copy(sampled)
@@ -97,7 +98,16 @@ static void deep(int *restrict a, int first, size_t n) {
   expect("a deep nest", a, N, first < 0 ? 0 : first ? 16 : 81);
 }
 
+static void triangle(int *restrict a, int gap, size_t n) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    for (int j = i + gap; j < n; j++)
+      for (int k = j + gap; k < n; k++) a[(i * n + j) * n + k] = 1;
+  expect("a triangle", a, N, 4);
+}
+
 int main(void) {
+  triangle((int[N]){0}, 1, 4);
   for (int first = -1; first < 2; first++) deep((int[N]){0}, first, 3);
   for (int first = -1; first < 2; first++) from_signed(first, N);
   for (unsigned lo = 0; lo < 3; lo++) neighbours(lo, N), wide(lo, N);

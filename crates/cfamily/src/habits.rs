@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 use oxacc_directive::ClauseKind;
+use oxacc_ir::{BinaryOp, Type};
 
 use crate::clang::Cursor;
 use crate::path::Path;
@@ -30,6 +31,8 @@ pub struct Habits {
     pub read_after_loops: HashSet<Cursor>,
     /// Those that are read there, and outside compute regions.
     pub read_by_host: HashSet<Cursor>,
+    /// Those that something sets from a difference or a signed element, or decreases.
+    pub may_be_negative: HashSet<Cursor>,
     /// Those that the host's lambdas and local classes name, each with the most that they do to it.
     enclosed: HashMap<Cursor, Usage>,
     changed_by_regions: HashSet<Cursor>,
@@ -44,6 +47,7 @@ impl Habits {
             }
         }
         habits.note_keepers(tree);
+        habits.may_be_negative.extend(tree.nodes().filter_map(lowered_variable));
         let pointers = tree.nodes().filter(|node| node.is_expression() && node.ty().is_restrict());
         for pointer in pointers.filter(|node| !node.is_in_clause() && !node.is_in_region()) {
             if pointer.is_in_lambda() || pointer.is_stored_in_pointer() {
@@ -107,7 +111,29 @@ impl Habits {
     }
 }
 
+/// The variable that `node` may make negative.
+fn lowered_variable(node: Node) -> Option<Cursor> {
+    let may_be_negative =
+        |value: Node| value.descendants().any(|part| part.is_difference() || part.is_signed_element());
+    let target = match node.operation() {
+        Operation::Update { target, op: BinaryOp::Subtract, .. } => target,
+        Operation::Assign(target, value) if may_be_negative(value) => target,
+        _ if node.kind() == CXCursor_VarDecl && node.initializer().is_some_and(may_be_negative) => node,
+        _ => return None,
+    };
+    target.bare().variable()
+}
+
 impl Node<'_> {
+    pub fn is_difference(self) -> bool {
+        matches!(self.operation(), Operation::Binary(BinaryOp::Subtract, ..))
+    }
+
+    pub fn is_signed_element(self) -> bool {
+        matches!(self.operation(), Operation::Subscript(..) | Operation::Dereference(_))
+            && matches!(number(self.ty()), Some(Type::Int { signed: true, .. }))
+    }
+
     /// Whether this array is subscripted down to a number, of which no pointer or reference is made.
     fn selects_number(self) -> bool {
         let Some(element) = self.dressed().parent().filter(|user| user.kind() == CXCursor_ArraySubscriptExpr)

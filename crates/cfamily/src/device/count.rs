@@ -38,7 +38,7 @@ impl Scope<'_, '_> {
         declarations: &mut Vec<Stmt>,
         out: &mut Vec<Stmt>,
     ) -> Result<Option<Count>> {
-        if is_real(header.index) || header.step.is_some_and(is_real) || header.may_pass_signed_range() {
+        if is_real(header.index) || header.step.is_some_and(is_real) || header.passes_signed_range() {
             return Ok(None);
         }
         let step = header.step.map_or(Ok(Expr::int(1, Type::I32)), |step| self.step(step))?;

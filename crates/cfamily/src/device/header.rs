@@ -1,5 +1,7 @@
 //! Recognises a `for` loop that counts.
 
+use std::collections::HashSet;
+
 use clang_sys::*;
 use oxacc_ir::{BinaryOp, Type};
 
@@ -103,35 +105,35 @@ impl<'n> Header<'n> {
         is_unsigned(self.index) && !self.is_subtracted && self.step.is_some_and(may_be_negative)
     }
 
-    /// Whether it counts up and compares without signs, from what may be a negative number or have wrapped to one.
-    pub fn may_start_wrapped(&self) -> bool {
-        let fits_counter = is_unsigned(self.index) && self.index.ty().size() < Some(8);
+    /// Whether it counts up, compares without signs, and starts from a difference or else, with `counts_signs`, from a signed
+    /// number. An innermost loop may also start from a signed element, or from one of the variables in `may_be_negative`.
+    pub fn may_start_wrapped(&self, counts_signs: bool, may_be_negative: &HashSet<Cursor>) -> bool {
+        let is_suspect = |node: Node| {
+            node.is_signed_element()
+                || node.variable().is_some_and(|variable| may_be_negative.contains(&variable))
+        };
+        let is_innermost = || self.body.descendants().all(|node| node.kind() != CXCursor_ForStmt);
         matches!(self.comparison, BinaryOp::Less | BinaryOp::LessOrEqual)
             && is_unsigned(self.bound)
             && self.first.cursor().evaluate().is_none()
-            && (subtracts(self.first) || !fits_counter && !is_natural(self.first))
+            && (self.first.descendants().any(Node::is_difference)
+                || counts_signs && is_signed(self.first.bare())
+                || self.first.descendants().any(is_suspect) && is_innermost())
     }
 
-    /// Whether a constant of 2⁶³ or more ends its range, which a signed counter would take for a negative number.
-    pub fn may_pass_signed_range(&self) -> bool {
-        let is_high =
-            |node: Node| is_unsigned(node) && matches!(node.cursor().evaluate(), Some(Constant::Int(..0)));
-        let (low, high) = match self.comparison {
-            BinaryOp::Less | BinaryOp::LessOrEqual => (self.first, self.bound),
-            BinaryOp::Greater | BinaryOp::GreaterOrEqual => (self.bound, self.first),
-            _ => return false,
+    /// Whether it runs between constants on either side of 2⁶³, which a signed counter would put in the wrong order.
+    pub fn passes_signed_range(&self) -> bool {
+        let [Some(Constant::Int(first)), Some(Constant::Int(bound))] =
+            [self.first, self.bound].map(|end| end.cursor().evaluate())
+        else {
+            return false;
         };
-        is_high(high) && low.cursor().evaluate().is_some() && !is_high(low)
-    }
-
-    /// Whether the index is never negative in the body.
-    fn has_natural_index(&self) -> bool {
-        let is_forward = self.step.is_none_or(is_natural);
-        match self.comparison {
-            BinaryOp::Less | BinaryOp::LessOrEqual if is_unsigned(self.bound) => true,
-            BinaryOp::Greater | BinaryOp::GreaterOrEqual => is_natural(self.bound),
-            _ => is_forward && !self.is_subtracted && is_natural(self.first),
-        }
+        let stops_short =
+            matches!((self.comparison, bound), (BinaryOp::Less, i64::MIN) | (BinaryOp::Greater, i64::MAX));
+        is_unsigned(self.index)
+            && self.comparison != BinaryOp::NotEqual
+            && (first < 0) != (bound < 0)
+            && !stops_short
     }
 
     /// Whether it may count on an exit, with a bound that its counter cannot hold or a step that leads away.
@@ -172,42 +174,8 @@ fn is_unsigned(node: Node) -> bool {
     matches!(number(node.ty()), Some(Type::Int { signed: false, .. }))
 }
 
-fn subtracts(value: Node) -> bool {
-    value.descendants().any(|node| matches!(node.operation(), Operation::Binary(BinaryOp::Subtract, ..)))
-}
-
-/// Whether it is not negative, as a signed number. An unsigned one is taken to be below 2⁶³ unless it is a difference.
-fn is_natural(node: Node) -> bool {
-    use BinaryOp::{Add, BitAnd, Divide, Multiply, Remainder, ShiftRight};
-    if let Some(Constant::Int(value)) = node.cursor().evaluate() {
-        return value >= 0;
-    }
-    let node = node.bare();
-    match (node.operation(), node.variable()) {
-        (Operation::Binary(Add | Multiply | Divide | Remainder | BitAnd | ShiftRight, left, right), _) => {
-            is_natural(left) && is_natural(right)
-        }
-        (_, Some(variable)) if let Some(header) = loop_over(variable, node) => header.has_natural_index(),
-        (_, Some(variable)) => is_unsigned(node) && !is_set_to_difference(variable, node),
-        _ if node.kind() == CXCursor_CStyleCastExpr || node.kind() == CXCursor_CXXStaticCastExpr => {
-            node.expressions().last().is_some_and(is_natural)
-        }
-        _ => is_unsigned(node) && !subtracts(node),
-    }
-}
-
-/// The loop around `node` that `variable` is the index of.
-fn loop_over(variable: Cursor, node: Node) -> Option<Header> {
-    let loops = node.ancestors().filter_map(|outer| Some((outer, outer.for_loop()?)));
-    let around = loops.filter(|(_, parts)| parts.body.contains(node));
-    let mut headers = around.filter_map(|(outer, parts)| Header::of(outer, &parts).ok());
-    headers.find(|header| header.variable == variable).filter(|header| !header.is_doubtful())
-}
-
-/// Whether the function that holds `node` does so anywhere.
-fn is_set_to_difference(variable: Cursor, node: Node) -> bool {
-    let function = node.ancestors().last().unwrap_or(node);
-    function.descendants().filter_map(|part| first_value(part, variable)).any(subtracts)
+fn is_signed(node: Node) -> bool {
+    matches!(number(node.ty()), Some(Type::Int { signed: true, .. }))
 }
 
 fn uses_of(variable: Cursor, root: Node) -> impl Iterator<Item = Node> {

@@ -156,7 +156,13 @@ impl Scope<'_, '_> {
                     self.index_declarations(&direction, out).append(&mut declarations);
                     return self.counted_loop(node, &header, count, direction, out);
                 }
-                (header.index, "its index must be an integer or a pointer that steps towards its bound")
+                match header.passes_signed_range() {
+                    true => (header.bound, "its start and its bound must lie on one side of 2^63"),
+                    false => (
+                        header.index,
+                        "its index must be an integer or a pointer that steps towards its bound",
+                    ),
+                }
             }
             Err(fault) => fault,
         };
@@ -254,8 +260,11 @@ impl Scope<'_, '_> {
         let (id, directive) = (self.file.unit.new_loop(), direction.directive);
         let mut counted = Loop { id, index: counter, first, last, step, body, directive };
         let starts_from_host = self.is_host_expression(header.first);
-        let mut start =
-            header.may_start_wrapped().then(|| (counted.first.clone(), starts_in_range(&counted)));
+        // A test of other signed starts, such as `i + 1`, would hide the shape of common nests.
+        let counts_signs = starts_from_host || direction.is_covered;
+        let mut start = header
+            .may_start_wrapped(counts_signs, &self.habits.may_be_negative)
+            .then(|| (counted.first.clone(), starts_in_range(&counted)));
         // A test around it would keep a loop from being a kernel's own, or from collapsing.
         let is_bare = match direction.is_covered {
             true => counted.directive.is_none() || starts_from_host,
