@@ -129,9 +129,12 @@ impl Node<'_> {
         matches!(self.operation(), Operation::Binary(BinaryOp::Subtract, ..))
     }
 
+    pub fn is_signed(self) -> bool {
+        matches!(number(self.ty()), Some(Type::Int { signed: true, .. }))
+    }
+
     pub fn is_signed_element(self) -> bool {
-        matches!(self.operation(), Operation::Subscript(..) | Operation::Dereference(_))
-            && matches!(number(self.ty()), Some(Type::Int { signed: true, .. }))
+        matches!(self.operation(), Operation::Subscript(..) | Operation::Dereference(_)) && self.is_signed()
     }
 
     /// Whether this array is subscripted down to a number, of which no pointer or reference is made.

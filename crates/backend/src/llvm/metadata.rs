@@ -24,11 +24,9 @@ impl<'s> Value<'s> {
 
     /// For a conditional branch whose second way is to be the straight one.
     pub fn mark_unlikely(self, session: &'s Session) {
-        let name = "branch_weights";
-        let name = ffi!(LLVMMDStringInContext2(session.context.raw(), name.as_ptr().cast(), name.len()));
         let [rare, usual] =
             [1, 7].map(|weight| ffi!(LLVMValueAsMetadata(session.integer(32).constant(weight).0)));
-        self.attach(session, "prof", node(session, &mut [name, rare, usual]));
+        self.attach(session, "prof", node(session, &mut [string(session, "branch_weights"), rare, usual]));
     }
 
     /// For a load of an address at which this many bytes can always be read.
@@ -52,8 +50,7 @@ impl<'s> Value<'s> {
     }
 
     pub fn add_hint(self, session: &'s Session, name: &str, value: Option<Value<'s>>) {
-        let name = ffi!(LLVMMDStringInContext2(session.context.raw(), name.as_ptr().cast(), name.len()));
-        let mut operands = vec![name];
+        let mut operands = vec![string(session, name)];
         operands.extend(value.map(|value| ffi!(LLVMValueAsMetadata(value.0))));
         let hint = Value::from_metadata(session, node(session, &mut operands));
         self.set_hints(session, [self.hints(session), vec![hint]].concat());
@@ -112,6 +109,10 @@ impl<'s> Value<'s> {
 
 fn node(session: &Session, operands: &mut [LLVMMetadataRef]) -> LLVMMetadataRef {
     ffi!(LLVMMDNodeInContext2(session.context.raw(), operands.as_mut_ptr(), operands.len()))
+}
+
+fn string(session: &Session, text: &str) -> LLVMMetadataRef {
+    ffi!(LLVMMDStringInContext2(session.context.raw(), text.as_ptr().cast(), text.len()))
 }
 
 fn kind(session: &Session, name: &str) -> u32 {

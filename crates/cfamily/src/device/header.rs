@@ -117,7 +117,7 @@ impl<'n> Header<'n> {
             && is_unsigned(self.bound)
             && self.first.cursor().evaluate().is_none()
             && (self.first.descendants().any(Node::is_difference)
-                || counts_signs && is_signed(self.first.bare())
+                || counts_signs && self.first.bare().is_signed()
                 || self.first.descendants().any(is_suspect) && is_innermost())
     }
 
@@ -172,10 +172,6 @@ impl<'n> Header<'n> {
 
 fn is_unsigned(node: Node) -> bool {
     matches!(number(node.ty()), Some(Type::Int { signed: false, .. }))
-}
-
-fn is_signed(node: Node) -> bool {
-    matches!(number(node.ty()), Some(Type::Int { signed: true, .. }))
 }
 
 fn uses_of(variable: Cursor, root: Node) -> impl Iterator<Item = Node> {
